@@ -72,7 +72,9 @@ public:
         try {
             sendAndReport(0, {}, [&] {
                 const auto end = stream_.finish();
-                whileWaiting([&] { block_->finish(end.lastPiece, {recordCount_, end.checksum}); });
+                const BlockFingerprint content{{recordCount_, end.checksum},
+                                               block_->size() + end.lastPiece.size()};
+                whileWaiting([&] { block_->finish(end.lastPiece, content); });
                 stored = {block_->info()};
             });
         } catch (...) {

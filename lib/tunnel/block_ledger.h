@@ -15,6 +15,7 @@ namespace odps::tunnel {
 /// Tells two blocks' contents apart.
 struct BlockFingerprint {
     wire::StreamSummary summary;
+    /// Before compression.
     std::uint64_t size = 0;
 
     bool operator==(const BlockFingerprint&) const = default;

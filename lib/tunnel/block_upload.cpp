@@ -78,11 +78,12 @@ private:
         }
         idleSince_.reset();
         const std::uint64_t spooled = block_.spooled_;
-        const auto content = block_.content_;
+        const std::optional<std::uint64_t> end = block_.end_;
         lock.unlock();
 
         std::string_view plain;
         if (offset_ < spooled) {
+            if (block_.options_.sentBytes == SentBytes::Dropped) block_.spool_.dropBefore(offset_);
             plain = block_.spool_.read(
                 offset_, scratch.first(std::min<std::uint64_t>(scratch.size(), spooled - offset_)));
         } else {
@@ -92,7 +93,7 @@ private:
                                      : trailer.substr(at - last.size(), scratch.size());
         }
         offset_ += plain.size();
-        complete_ = content && offset_ == content->size;
+        complete_ = offset_ == end;
         publish(offset_);
         return plain;
     }
@@ -140,6 +141,7 @@ void BlockUpload::append(std::string_view bytes) {
     changed_.notify_all();
     if (sender_ == Sender::NotStarted) {
         sender_ = Sender::Running;
+        sent_ = 0;
         startThread();
     }
     if (options_.flow == nullptr)
@@ -148,8 +150,7 @@ void BlockUpload::append(std::string_view bytes) {
 }
 
 /// Returns whether the caller, which holds the lock, must get a sender going.
-bool BlockUpload::markSealed(wire::StreamSummary summary, std::size_t lastSize) {
-    const BlockFingerprint content{summary, spooled_ + lastSize};
+bool BlockUpload::markSealed(BlockFingerprint content, std::size_t lastSize) {
     if (earlierContent_ && *earlierContent_ != content) {
         throw OdpsException{
             "block " + std::to_string(claim_.id()) +
@@ -157,27 +158,28 @@ bool BlockUpload::markSealed(wire::StreamSummary summary, std::size_t lastSize) 
             "reply, and may still land"};
     }
     content_ = content;
+    end_ = spooled_ + lastSize;
     changed_.notify_all();
     if (sender_ == Sender::Running || sender_ == Sender::Settled) return false;
     sender_ = Sender::Running;
     return true;
 }
 
-void BlockUpload::seal(std::string_view last, wire::StreamSummary summary) {
+void BlockUpload::seal(std::string_view last, BlockFingerprint content) {
     spool_.append(last);
     std::unique_lock lock{mutex_};
     // The last bytes and the seal appear together, or the sender could not tell that they are last.
-    const bool needsSender = markSealed(summary, last.size());
+    const bool needsSender = markSealed(content, last.size());
     spooled_ += last.size();
     lock.unlock();
     if (needsSender) startThread();
 }
 
-void BlockUpload::finish(std::string_view last, wire::StreamSummary summary,
+void BlockUpload::finish(std::string_view last, BlockFingerprint content,
                          std::string_view trailer) {
     std::unique_lock lock{mutex_};
     borrowed_ = {last, trailer};
-    const bool needsSender = markSealed(summary, last.size() + trailer.size());
+    const bool needsSender = markSealed(content, last.size() + trailer.size());
     lock.unlock();
     if (needsSender) {
         if (thread_.joinable()) thread_.join();
@@ -218,6 +220,8 @@ void BlockUpload::send() noexcept {
         const std::lock_guard lock{mutex_};
         failure_ = std::move(failure);
         sender_ = Sender::Settled;
+        sent_.reset();
+        changed_.notify_all();
     }
     if (options_.onSettled) options_.onSettled();
 }
@@ -231,6 +235,7 @@ void BlockUpload::postponeUnlessSealed() {
 }
 
 void BlockUpload::attempt(const rest::Call& call) {
+    if (!spool_.isWhole()) throw RowsNeededAgain{};
     const std::stop_token stop = stop_.token();
     std::optional<FlowControl::Permit> permit;
     if (options_.flow != nullptr) permit.emplace(*options_.flow, stop);

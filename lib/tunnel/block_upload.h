@@ -15,12 +15,20 @@
 
 namespace odps::tunnel {
 
+/// What becomes of a block's bytes once a request has taken them. Dropping them is for a caller
+/// that can write the rows again.
+enum class SentBytes : std::uint8_t { Kept, Dropped };
+
+/// The block has failed, because a resend needs bytes that were dropped.
+class RowsNeededAgain : public std::exception {};
+
 struct BlockOptions {
     WriterOptions writer;
     /// Further query parameters, which say what the body is.
     rest::Fields parameters{};
     /// Instead of the compression's usual name.
     std::string contentEncoding{};
+    SentBytes sentBytes = SentBytes::Kept;
     /// For one of a buffered writer's blocks. Its producer then runs ahead of the network.
     FlowControl* flow = nullptr;
     /// Called from any thread once the block has been accepted, or has failed.
@@ -46,9 +54,9 @@ public:
     /// @throws whatever has ended the upload.
     void append(std::string_view bytes);
     /// Ends the block with `last`, and goes on sending in the background.
-    void seal(std::string_view last, wire::StreamSummary summary);
+    void seal(std::string_view last, BlockFingerprint content);
     /// Ends the block with these bytes, which are not copied, and waits for its outcome.
-    void finish(std::string_view last, wire::StreamSummary summary, std::string_view trailer = {});
+    void finish(std::string_view last, BlockFingerprint content, std::string_view trailer = {});
     /// Waits for a sealed block's outcome, and throws if it failed.
     void wait();
     /// Gives back the id of a block that has no bytes.
@@ -63,7 +71,7 @@ private:
     class Body;
     enum class Sender : std::uint8_t { NotStarted, Running, Postponed, Settled };
 
-    bool markSealed(wire::StreamSummary summary, std::size_t lastSize);
+    bool markSealed(BlockFingerprint content, std::size_t lastSize);
     void startThread();
     void send() noexcept;
     void attempt(const rest::Call& call);
@@ -82,9 +90,10 @@ private:
     std::uint64_t spooled_ = 0;
     /// Bytes after the spool's, which belong to the caller of finish().
     std::array<std::string_view, 2> borrowed_;
-    /// Set once the block is whole.
+    /// These two are set once the block is whole.
     std::optional<BlockFingerprint> content_;
-    /// How far the request has read, while there is one.
+    std::optional<std::uint64_t> end_;
+    /// How far the request has read, while there is one or the first is about to begin.
     std::optional<std::uint64_t> sent_;
     Sender sender_ = Sender::NotStarted;
     std::exception_ptr failure_;

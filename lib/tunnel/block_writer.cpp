@@ -1,26 +1,54 @@
 #include "tunnel/block_writer.h"
 
-#include "tunnel/block_upload.h"
 #include "wire/compression.h"
 
 namespace odps::tunnel {
 namespace {
 
+/// Compresses before the spool, which then takes half the memory or less. One request needs no more
+/// than one thread can compress.
 class SingleBlockWriter final : public BlockWriter {
 public:
     SingleBlockWriter(std::shared_ptr<UploadState> session, std::int64_t blockId,
-                      const WriterOptions& options)
+                      const WriterOptions& options, SentBytes sentBytes)
         : BlockWriter{std::move(session)},
           memory_{std::in_place, options.memoryBudget},
           block_{std::in_place, *session_, session_->ledger.claim(blockId), *memory_,
-                 BlockOptions{options}} {}
+                 alreadyCompressed(options, sentBytes)} {
+        if (options.compress.algorithm != CompressAlgorithm::Raw)
+            compressor_ = wire::makeCompressor(options.compress);
+    }
 
 private:
-    void sendBuffer() override { block_->append(encoder_.buffer().view()); }
+    static BlockOptions alreadyCompressed(WriterOptions options, SentBytes sentBytes) {
+        const CompressOption compress = std::exchange(options.compress, {});
+        return {.writer = options,
+                .contentEncoding = std::string{wire::encodingName(compress.algorithm)},
+                .sentBytes = sentBytes};
+    }
+
+    std::string_view compress(std::string_view plain, bool last) {
+        plainSize_ += plain.size();
+        if (!compressor_) return plain;
+        const Clock::time_point start = Clock::now();
+        compressed_.clear();
+        compressor_->compress(plain, last, compressed_);
+        compressionTime_ += Clock::now() - start;
+        return compressed_.view();
+    }
+
+    void sendBuffer() override {
+        // In steps, so that a huge record is not held a second time.
+        constexpr std::size_t kStep = 2 * kBufferSize;
+        const std::string_view plain = encoder_.buffer().view();
+        for (std::size_t at = 0; at < plain.size(); at += kStep)
+            block_->append(compress(plain.substr(at, kStep), false));
+    }
 
     std::vector<BlockInfo> sendRest() override {
         const wire::StreamSummary summary = encoder_.finish();
-        block_->finish(encoder_.buffer().view(), summary);
+        const std::string_view last = compress(encoder_.buffer().view(), true);
+        block_->finish(last, {summary, plainSize_});
         const BlockInfo written = block_->info();
         release();
         return {written};
@@ -29,8 +57,13 @@ private:
     void release() noexcept override {
         block_.reset();
         memory_.reset();
+        compressor_.reset();
+        compressed_ = {};
     }
 
+    std::unique_ptr<wire::Compressor> compressor_;
+    wire::ByteBuffer compressed_;
+    std::uint64_t plainSize_ = 0;
     std::optional<SpoolMemory> memory_;
     std::optional<BlockUpload> block_;
 };
@@ -45,9 +78,10 @@ void validate(const WriterOptions& options) {
 
 std::unique_ptr<BlockWriter> makeSingleBlockWriter(std::shared_ptr<UploadState> session,
                                                    std::int64_t blockId,
-                                                   const WriterOptions& options) {
+                                                   const WriterOptions& options,
+                                                   SentBytes sentBytes) {
     validate(options);
-    return std::make_unique<SingleBlockWriter>(std::move(session), blockId, options);
+    return std::make_unique<SingleBlockWriter>(std::move(session), blockId, options, sentBytes);
 }
 
 BlockWriter::BlockWriter(std::shared_ptr<UploadState> session)
@@ -58,7 +92,8 @@ void BlockWriter::drainAndReport(Send send) {
     drain([&](TransferMetrics change) {
         const Clock::time_point start = Clock::now();
         send();
-        change.waitTime = Clock::now() - start;
+        change.waitTime = Clock::now() - start - compressionTime_;
+        change.codecTime += std::exchange(compressionTime_, {});
         session_->channel.meter().report(change);
     });
 }

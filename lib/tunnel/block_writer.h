@@ -2,6 +2,7 @@
 
 #include <odps/tunnel/upload_session.h>
 
+#include "tunnel/block_upload.h"
 #include "tunnel/row_intake.h"
 #include "tunnel/upload_state.h"
 
@@ -25,6 +26,8 @@ protected:
     virtual std::vector<BlockInfo> sendRest() = 0;
 
     const std::shared_ptr<UploadState> session_;
+    /// What one of those calls spent on compression, and so not on waiting.
+    Clock::duration compressionTime_{0};
 
 private:
     void onBufferFull() final;
@@ -36,7 +39,8 @@ private:
 
 std::unique_ptr<BlockWriter> makeSingleBlockWriter(std::shared_ptr<UploadState> session,
                                                    std::int64_t blockId,
-                                                   const WriterOptions& options);
+                                                   const WriterOptions& options,
+                                                   SentBytes sentBytes = SentBytes::Kept);
 std::unique_ptr<BlockWriter> makeBufferedWriter(std::shared_ptr<UploadState> session,
                                                 const BufferedWriterOptions& options);
 

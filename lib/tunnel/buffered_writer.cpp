@@ -41,7 +41,8 @@ private:
             collect(blocks_.size());
             return;
         }
-        sealCurrent();
+        const BlockFingerprint content = endStream();
+        block.seal(encoder_.buffer().view(), content);
         open(std::move(*next));
         while (blocks_.size() > flow_.limit() + 1) collect(blocks_.size() - 1);
     }
@@ -52,8 +53,8 @@ private:
             collect(1);
             blocks_.back().withdraw();
         } else {
-            const wire::StreamSummary summary = encoder_.finish();
-            blocks_.back().finish(encoder_.buffer().view(), summary);
+            const BlockFingerprint content = endStream();
+            blocks_.back().finish(encoder_.buffer().view(), content);
             collect(0);
         }
         unfinished_.clear();
@@ -88,9 +89,9 @@ private:
         ++opened_;
     }
 
-    void sealCurrent() {
+    BlockFingerprint endStream() {
         const wire::StreamSummary summary = encoder_.finish();
-        blocks_.back().seal(encoder_.buffer().view(), summary);
+        return {summary, blocks_.back().size() + encoder_.buffer().size()};
     }
 
     std::uint64_t nextTargetSize() {

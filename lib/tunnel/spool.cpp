@@ -68,11 +68,19 @@ std::string_view Spool::read(std::uint64_t offset, std::span<char> scratch) {
     return {scratch.data(), static_cast<std::size_t>(got)};
 }
 
+void Spool::dropBefore(std::uint64_t offset) {
+    const std::lock_guard lock{mutex_};
+    for (; droppedPages_ < offset / kPageSize; ++droppedPages_) {
+        if (SpoolMemory::Page& page = pages_[droppedPages_]) memory_.giveBack(std::move(page));
+    }
+}
+
 void Spool::clear() noexcept {
     for (SpoolMemory::Page& page : pages_) {
         if (page) memory_.giveBack(std::move(page));
     }
     pages_.clear();
+    droppedPages_ = 0;
     size_ = 0;
     if (file_ >= 0) ::close(std::exchange(file_, -1));
 }

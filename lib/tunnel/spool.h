@@ -48,6 +48,10 @@ public:
     /// The bytes from `offset`, which must all have been appended: up to as many as `scratch`
     /// holds. They are put there if they are not in memory.
     std::string_view read(std::uint64_t offset, std::span<char> scratch);
+    /// For the thread that reads, and will not come back to what lies before `offset`: frees the
+    /// memory of its whole pages.
+    void dropBefore(std::uint64_t offset);
+    [[nodiscard]] bool isWhole() const noexcept { return droppedPages_ == 0; }
     /// For the thread that appends.
     [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
     /// Frees the memory and the file.
@@ -61,8 +65,9 @@ private:
     SpoolMemory& memory_;
     std::string directory_;
     std::mutex mutex_;
-    /// A null page is in the file, at its own offset.
+    /// A null page, unless it was dropped, is in the file at its own offset.
     std::vector<SpoolMemory::Page> pages_;
+    std::size_t droppedPages_ = 0;
     std::uint64_t size_ = 0;
     int file_ = -1;
 };

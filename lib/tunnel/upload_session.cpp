@@ -63,11 +63,12 @@ void UploadSession::writeBlock(std::int64_t blockId, const RecordPack& pack,
     TransferMetrics change = pack.intake().withEncoder([&](wire::RecordEncoder& encoder) {
         wire::ByteBuffer trailer;
         wire::appendTrailer(trailer, encoder.summary());
+        const std::string_view rows = encoder.buffer().view();
         SpoolMemory none{0};
         BlockUpload{*state_, state_->ledger.claim(blockId), none, {options}}.finish(
-            encoder.buffer().view(), encoder.summary(), trailer.view());
+            rows, {encoder.summary(), rows.size() + trailer.size()}, trailer.view());
         return TransferMetrics{.records = static_cast<std::uint64_t>(encoder.recordCount()),
-                               .bytes = encoder.buffer().size()};
+                               .bytes = rows.size()};
     });
     change.waitTime = Clock::now() - start;
     try {

@@ -170,6 +170,17 @@ TEST_CASE_METHOD(Rig, "a full or missing spool directory is a clear error") {
     CHECK(session.getBlockList().empty());
 }
 
+TEST_CASE_METHOD(Rig, "a writer's memory budget counts compressed bytes") {
+    const ScratchFolder folder;
+    const auto session = upload({.spoolDirectory = folder.path / "absent"});
+    auto writer = session.openRecordWriter(
+        0, {.compress = CompressAlgorithm::Deflate, .memoryBudget = 2 * kMiB});
+    for (std::int64_t id = 0; id < 8000; ++id) writer.write(id, textOf(0));
+    writer.close();
+    CHECK(session.getMetrics().bytes > 6 * kMiB);
+    CHECK(session.getBlocks() == std::vector<BlockInfo>{{0, 8000}});
+}
+
 TEST_CASE_METHOD(Rig, "only close completes a block") {
     const auto session = upload();
     writeBlock(session, 0, 0, 5);

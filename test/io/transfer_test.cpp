@@ -106,6 +106,55 @@ TEST_CASE("threads load and save a file in order, through faults") {
     CHECK(service.server.getPendingFaults().empty());
 }
 
+TEST_CASE("a block whose bytes were not kept is read again, and nothing is counted twice") {
+    const std::string fault = GENERATE("reset,after=5000000", "lose-reply", "apply-late,delay-ms=5",
+                                       "error,status=503,after=5000000,repeat=2");
+    CAPTURE(fault);
+    test::Service service{kTables};
+    const Folder folder;
+    constexpr int kRows = 9000;
+    std::string text;
+    std::string good;
+    std::vector<std::uint64_t> badLines;
+    for (int id = 1; id <= kRows; ++id) {
+        const std::string row = std::to_string(id) + ',' + std::string(1000, 'a') + '\n';
+        const bool isBad = id % 1000 == 500;
+        text += (isBad ? "x" : "") + row;
+        if (isBad) badLines.push_back(id);
+        if (!isBad) good += row;
+    }
+    service.server.injectFault(mock::Fault::parse("put-block:" + fault));
+
+    Progress last;
+    std::vector<std::uint64_t> reported;
+    const TransferReport loaded = upload(
+        service.tunnel, {folder.write("in.csv", text)}, Target::parse("t"),
+        {.threads = 1, .compress = {}, .onProgress = [&](const Progress& now) { last = now; }},
+        {.maxBadRows = badLines.size(),
+         .onBadRow = [&](const BadRow& row) { reported.push_back(row.position.line); },
+         .blockSize = 8'000'000});
+    CHECK(service.server.getPendingFaults().empty());
+    CHECK(reported == badLines);
+    CHECK(loaded.badRows == badLines.size());
+    CHECK(loaded.rows == kRows - badLines.size());
+    CHECK(last.rows == loaded.rows);
+    CHECK(loaded.fileBytes == text.size());
+    download(service.tunnel, Target::parse("t"), folder.path + "/out.csv");
+    CHECK((contentOf(folder.path + "/out.csv") == good));
+}
+
+TEST_CASE("a large local file of text is loaded without the spool folder") {
+    const test::Service service{kTables};
+    const Folder folder;
+    std::string text;
+    for (int id = 0; id < 10'000; ++id) text += "1," + std::string(1000, 'a') + '\n';
+    // So many threads leave each 8 MiB for resending.
+    CHECK(upload(service.tunnel, {folder.write("in.csv", text)}, Target::parse("t"),
+                 {.threads = 16, .compress = {}},
+                 {.blockSize = 10'000'000, .spoolDirectory = folder.path + "/absent"})
+              .rows == 10'000);
+}
+
 TEST_CASE("rows reach more partitions than stay open") {
     test::Service service{kTables};
     const Folder folder;

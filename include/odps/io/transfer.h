@@ -43,7 +43,7 @@ inline constexpr char kMissingColumns[] = "odps.io.missing.columns";
 
 struct Progress {
     std::uint64_t rows = 0;
-    /// Read from files, or written to them.
+    /// Read from files, or written to them. It steps back if a block must be read again.
     std::uint64_t fileBytes = 0;
     /// From 0 to 1, if the size of the job is known.
     std::optional<double> fraction;

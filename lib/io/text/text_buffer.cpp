@@ -5,7 +5,7 @@ namespace odps::io {
 TextBuffer::TextBuffer(std::shared_ptr<InputStream> input) : input_{std::move(input)} {}
 
 TextBuffer::TextBuffer(std::shared_ptr<InputStream> input, std::uint64_t begin, std::uint64_t end)
-    : input_{std::move(input)}, next_{begin}, end_{end} {}
+    : input_{std::move(input)}, begin_{begin}, next_{begin}, end_{end} {}
 
 TextBuffer::TextBuffer(wire::ByteBuffer bytes)
     : bytes_{std::move(bytes)}, next_{bytes_.size()}, isLast_{true} {}
@@ -30,6 +30,12 @@ void TextBuffer::fill(std::uint64_t line) {
     bytes_.commit(count);
     next_ += count;
     isLast_ = count < wanted || next_ == end_;
+}
+
+std::uint64_t TextBuffer::rewind() {
+    const std::uint64_t read = next_ - begin_;
+    *this = TextBuffer{input_, begin_, end_.value()};
+    return read;
 }
 
 }  // namespace odps::io

@@ -36,11 +36,14 @@ public:
     /// Lengthens view(), unless isLast(). How much depends only on what came before.
     /// @throws IoException if it is longer than any record may be; `line` is for the message.
     void fill(std::uint64_t line);
+    /// For one that was made with `begin`: goes back there, and returns how much it had read.
+    std::uint64_t rewind();
 
 private:
     std::shared_ptr<InputStream> input_;
     wire::ByteBuffer bytes_;
     std::size_t consumed_ = 0;
+    std::uint64_t begin_ = 0;
     std::uint64_t next_ = 0;
     std::optional<std::uint64_t> end_;
     bool isLast_ = false;

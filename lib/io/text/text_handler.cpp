@@ -1,5 +1,6 @@
 #include "io/text/text_handler.h"
 
+#include "io/rewindable.h"
 #include "io/text/json_reader.h"
 #include "io/text/refusal.h"
 #include "io/text/text_stream.h"
@@ -8,7 +9,7 @@ namespace odps::io {
 namespace {
 
 /// The rows of a file, or of a piece of one.
-class TextRows : public RowSource {
+class TextRows : public RewindableRows {
 public:
     TextRows(TextBuffer text, std::string file, TextLayout layout)
         : text_{std::move(text)},
@@ -50,6 +51,12 @@ public:
     }
 
     [[nodiscard]] RowPosition getPosition() const override { return {file_, line_}; }
+
+    std::uint64_t rewind() override {
+        nextLine_ = layout_.firstLine;
+        checkedUpTo_ = 0;
+        return text_.rewind();
+    }
 
 private:
     /// One check of many records is far cheaper than one for each field.

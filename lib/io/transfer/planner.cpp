@@ -1,5 +1,7 @@
 #include "io/transfer/planner.h"
 
+#include "io/rewindable.h"
+
 namespace odps::io {
 namespace {
 
@@ -14,6 +16,18 @@ std::uint64_t chooseBlockSize(std::optional<std::uint64_t> total) {
 }
 
 }  // namespace
+
+bool Task::canRewind() const {
+    return std::ranges::all_of(pieces, [](const Piece& piece) {
+        return piece.heldBytes == 0 && dynamic_cast<RewindableRows*>(piece.rows.get()) != nullptr;
+    });
+}
+
+std::uint64_t Task::rewind() {
+    std::uint64_t read = 0;
+    for (const Piece& piece : pieces) read += dynamic_cast<RewindableRows&>(*piece.rows).rewind();
+    return read;
+}
 
 /// Counts the time and the bytes of reads.
 class Planner::MeteredInput : public InputStream {

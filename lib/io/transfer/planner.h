@@ -21,6 +21,13 @@ struct Task {
     std::uint64_t size = 0;
     /// The part of `size` that counts as progress only when the pieces are read.
     std::uint64_t unreadSize = 0;
+    /// What has been reported of its rows, and is not reported again if they are read again.
+    std::uint64_t countedRows = 0;
+    std::uint64_t countedBadRows = 0;
+
+    [[nodiscard]] bool canRewind() const;
+    /// Returns how many bytes had been read.
+    std::uint64_t rewind();
 };
 
 /// Cuts large files and packs small ones into tasks. The same input and block size always give the

@@ -22,7 +22,18 @@ public:
     template <class Take>
     std::uint64_t read(Task& task, bool isRepeat, Take take) {
         std::uint64_t badRows = 0;
-        std::uint64_t unreported = 0;
+        std::uint64_t rows = 0;
+        const auto countRows = [&] {
+            const std::uint64_t counted = task.countedRows;
+            task.countedRows = std::max(counted, rows);
+            job_.addRows(task.countedRows - counted);
+        };
+        const auto passOver = [&](const BadRowException& error) {
+            const bool isKnown = ++badRows <= task.countedBadRows;
+            task.countedBadRows = std::max(task.countedBadRows, badRows);
+            reject(error, isRepeat || isKnown);
+        };
+        const bool keepsPieces = task.canRewind();
         std::optional<Record> converted;
         const detail::TypeNode* const nodes = attributes_.getSchema().nodes();
         for (Piece& piece : task.pieces) {
@@ -33,21 +44,19 @@ public:
                     if (row == nullptr) break;
                     take(row->nodes() == nodes ? *row : convert(*row, converted));
                 } catch (const BadRowException& error) {
-                    reject(error, isRepeat);
-                    ++badRows;
+                    passOver(error);
                     continue;
                 } catch (const SchemaException& error) {
                     if (row == nullptr) throw;
-                    reject(refusalOf(*row, piece.rows->getPosition(), error.what()), isRepeat);
-                    ++badRows;
+                    passOver(refusalOf(*row, piece.rows->getPosition(), error.what()));
                     continue;
                 }
-                if (++unreported == kRowsPerReport) job_.addRows(std::exchange(unreported, 0));
+                if (++rows % kRowsPerReport == 0) countRows();
             }
             piece.rows->close();
-            piece.rows.reset();
+            if (!keepsPieces) piece.rows.reset();
         }
-        job_.addRows(unreported);
+        countRows();
         return badRows;
     }
 

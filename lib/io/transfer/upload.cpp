@@ -3,9 +3,15 @@
 #include "io/transfer/router.h"
 #include "io/transfer/sessions.h"
 #include "io/transfer/task_reader.h"
+#include "tunnel/block_writer.h"
 
 namespace odps::io {
 namespace {
+
+using tunnel::SentBytes;
+
+// For the blocks of all threads. The spool folder takes the rest, at several times the cost.
+constexpr std::size_t kResendMemory = std::size_t{128} << 20;
 
 std::string describeOutcomes(const TransferReport& report) {
     std::string text;
@@ -147,28 +153,46 @@ private:
                                     [&](const Record& row) { router.add(row); });
             router.drain([&](const PartitionSpec& partition, const auto& replay) {
                 if (journal_.hasBlock(partition.toString(false), task.blockId)) return;
-                Block block{*this, partition, task.blockId};
+                Block block{*this, partition, task.blockId, SentBytes::Kept};
                 replay([&](const detail::Cell* cells) { block.write(cells); });
                 block.close(sent);
             });
         } else {
-            Block block{*this, task.partition, task.blockId, task.size};
-            badRows = reader_->read(task, earlier.has_value(),
-                                    [&](const Record& row) { block.write(row.cells()); });
-            block.close(sent);
+            badRows = sendAsOneBlock(task, earlier.has_value(), sent);
         }
         journal_.addTask(task.number, task.blockId, badRows, sent);
+    }
+
+    /// Keeping a block for a resend takes memory or the disk, so input that can be read again is
+    /// not kept, until the first time that a resend is needed. Returns the number of bad rows.
+    std::uint64_t sendAsOneBlock(Task& task, bool isRepeat,
+                                 std::map<std::string, std::int64_t>& sent) {
+        const auto send = [&](SentBytes sentBytes) {
+            Block block{*this, task.partition, task.blockId, sentBytes};
+            const std::uint64_t badRows =
+                reader_->read(task, isRepeat, [&](const Record& row) { block.write(row.cells()); });
+            block.close(sent);
+            return badRows;
+        };
+        if (!needsResends_ && task.canRewind()) {
+            try {
+                return send(SentBytes::Dropped);
+            } catch (const tunnel::RowsNeededAgain&) {
+                needsResends_ = true;
+                job_.takeBackFileBytes(task.rewind());
+            }
+        }
+        return send(SentBytes::Kept);
     }
 
     /// Opened at its first row, so that input without rows creates no partition and replaces none.
     class Block {
     public:
-        Block(Upload& upload, const PartitionSpec& partition, std::int64_t id,
-              std::uint64_t expectedSize = 0)
-            : upload_{upload}, partition_{partition.toString(false)}, id_{id} {
-            // It will go to the spool folder anyway, which costs less than fresh memory does.
-            if (expectedSize > 4 * options_.memoryBudget) options_.memoryBudget = 0;
-        }
+        Block(Upload& upload, const PartitionSpec& partition, std::int64_t id, SentBytes sentBytes)
+            : upload_{upload},
+              partition_{partition.toString(false)},
+              id_{id},
+              sentBytes_{sentBytes} {}
 
         void write(const detail::Cell* cells) {
             if (!writer_) open();
@@ -178,7 +202,7 @@ private:
         void close(std::map<std::string, std::int64_t>& sent) {
             if (!writer_) return;
             writer_->close();
-            sent[partition_] = writer_->getRecordCount();
+            sent[partition_] = writer_->recordCount();
             ++upload_.blocksSent_;
         }
 
@@ -189,15 +213,19 @@ private:
                 throw IoException{"the columns of the table changed during the load"};
             }
             row_.emplace(session.getSchema());
-            writer_.emplace(session.openRecordWriter(id_, options_));
+            const TransferOptions& options = upload_.job_.options;
+            writer_ = tunnel::makeSingleBlockWriter(
+                session.state(), id_,
+                {.compress = options.compress, .memoryBudget = kResendMemory / options.threads},
+                sentBytes_);
         }
 
         Upload& upload_;
         std::string partition_;
         std::int64_t id_;
-        tunnel::WriterOptions options_{.compress = upload_.job_.options.compress};
+        SentBytes sentBytes_;
         std::optional<Record> row_;
-        std::optional<tunnel::RecordWriter> writer_;
+        std::unique_ptr<tunnel::BlockWriter> writer_;
     };
 
     [[nodiscard]] TransferReport report() const {
@@ -229,6 +257,7 @@ private:
     std::optional<Inputs> inputs_;
     TableSchema schema_;
     std::optional<TaskReader> reader_;
+    std::atomic<bool> needsResends_ = false;
     std::atomic<std::uint64_t> blocksSent_ = 0;
     /// Weighted by task, so that it differs if the input is cut elsewhere.
     std::atomic<std::uint64_t> plannedBytes_ = 0;
