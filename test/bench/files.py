@@ -31,6 +31,7 @@ OTHER_FORMATS = (
     "rcfile",
 )
 PARTITIONS = 1000
+MOST_ROUNDS = 3
 # The default on a machine of four processors or more.
 MOST_THREADS = ("--parallel", "8")
 UNIT = "MB of CSV per CPU second"
@@ -107,6 +108,12 @@ class Files(contextlib.ExitStack):
                 expect_rows(what, reply, self._data, self._cycles)
         return cost
 
+    def move_with(self, client: str, direction: str, path: Path) -> Cost:
+        """The same by a new process of another client, whose start is not timed."""
+        with Driver(client, () if self._settings.smoke else JVM_FLAGS) as peer:
+            peer.run("ready")
+            return self.move(direction, path, peer)
+
     def scatter(self) -> dict[str, Cost]:
         """Rows dealt out to partitions in turn, and saved as one Parquet file for each."""
         count = 10 if self._settings.smoke else PARTITIONS
@@ -174,13 +181,11 @@ def compare(settings: Settings, shape: str) -> Iterator[Result]:
             paths = {UPLOAD: inputs[extension], DOWNLOAD: files.path(f"out.{extension}")}
             for direction in settings.directions:
                 result = Result(name, goal, shape, direction)
-                result.add(OURS, files.rate(costs[extension, direction]))
-                if client in settings.clients:
-                    with Driver(client, () if settings.smoke else JVM_FLAGS) as peer:
-                        peer.run("ready")
-                        result.add(
-                            client, files.rate(files.move(direction, paths[direction], peer))
-                        )
+                for _ in range(min(settings.rounds, MOST_ROUNDS)):
+                    result.add(OURS, files.rate(files.move(direction, paths[direction])))
+                    if client in settings.clients:
+                        cost = files.move_with(client, direction, paths[direction])
+                        result.add(client, files.rate(cost))
                 yield result
 
 
@@ -208,7 +213,7 @@ def small_file(settings: Settings) -> Iterator[Result]:
     with Files(settings, "lineitem", 1000) as files:
         for direction, path in ((UPLOAD, files.csv), (DOWNLOAD, files.path("out.csv"))):
             result = Result("small-file", goal, "lineitem", direction)
-            for client in settings.clients * min(settings.rounds, 3):
+            for client in settings.clients * min(settings.rounds, MOST_ROUNDS):
                 if client == OURS:
                     result.add(client, files.move(direction, path).cpu_seconds * 1000)
                     continue
