@@ -25,6 +25,7 @@ libraries = {}
 
 core_sources = files(
   'data/arena.cpp',
+  'data/calendar.cpp',
   'data/cells.cpp',
   'data/decimal.cpp',
   'data/exception.cpp',

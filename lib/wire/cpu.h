@@ -1,8 +1,8 @@
 #pragma once
 
-// The codec is compiled once for each kind of processor below, and one is picked at run time.
-// No file has a compiler flag for their instructions: those are assembly, or are generated only
-// inside a kind's call().
+// The codec, and the loops over text, are compiled once for each kind of processor below, and one
+// is picked at run time. No file has a compiler flag for their instructions: those are assembly, or
+// are generated only inside a kind's call().
 
 #include <array>
 #include <bit>
@@ -116,7 +116,8 @@ struct VectorCpu : CrcAndBitsCpu {
     static constexpr bool kHasMasks = true;
 
     template <auto kFunction, class... Arguments>
-    [[gnu::noinline, gnu::flatten, gnu::target("bmi,bmi2,lzcnt,avx512vl,avx512bw")]] static std::
+    [[gnu::noinline, gnu::flatten,
+      gnu::target("bmi,bmi2,lzcnt,avx512vl,avx512bw,avx512vbmi2")]] static std::
         invoke_result_t<decltype(kFunction), Arguments...>
         call(Arguments... arguments) {
         return kFunction(arguments...);
@@ -174,6 +175,12 @@ auto withCpu(CpuLevel level, Action action) {
     if (level == CpuLevel::CrcAndBits) return action(CrcAndBitsCpu{});
     if (level == CpuLevel::Crc) return action(CrcCpu{});
     return action(PortableCpu{});
+}
+
+/// Calls `action` with this processor's type, for code that is worth compiling only twice.
+template <class Action>
+auto withMasksOrWithout(Action action) {
+    return bestCpuLevel() == CpuLevel::Vector ? action(VectorCpu{}) : action(PortableCpu{});
 }
 
 }  // namespace odps::wire

@@ -1,11 +1,21 @@
 #include "wire/cpu_level.h"
 
+#include <atomic>
+
 #if defined(__aarch64__)
 #include <asm/hwcap.h>
 #include <sys/auxv.h>
 #endif
 
 namespace odps::wire {
+namespace {
+
+std::atomic<CpuLevel>& chosenLevel() {
+    static std::atomic level{supportedCpuLevels().back()};
+    return level;
+}
+
+}  // namespace
 
 const std::vector<CpuLevel>& supportedCpuLevels() {
     static const std::vector<CpuLevel> levels = [] {
@@ -21,7 +31,7 @@ const std::vector<CpuLevel>& supportedCpuLevels() {
             if (fastBits && __builtin_cpu_supports("bmi2")) {
                 found.push_back(CpuLevel::CrcAndBits);
                 if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-                    __builtin_cpu_supports("vpclmulqdq")) {
+                    __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("vpclmulqdq")) {
                     found.push_back(CpuLevel::Vector);
                 }
             }
@@ -32,6 +42,14 @@ const std::vector<CpuLevel>& supportedCpuLevels() {
         return found;
     }();
     return levels;
+}
+
+CpuLevel bestCpuLevel() {
+    return chosenLevel();
+}
+
+void chooseCpuLevel(CpuLevel level) {
+    chosenLevel() = level;
 }
 
 }  // namespace odps::wire

@@ -3,20 +3,34 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <climits>
 #include <cstdint>
 #include <string_view>
 
 #include <odps/data/detail/cell.h>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "io/text/wide_text.h"
 
 namespace odps::io {
 
-/// Finds a few chosen bytes, 16 at a time. It reads up to 63 bytes past the end of a text, which
-/// the padding of a wire::ByteBuffer allows.
-template <std::size_t kCount>
+using Lanes [[gnu::vector_size(16)]] = signed char;
+
+/// Bit i says whether lane i of a comparison holds.
+inline std::uint64_t bitsOf(Lanes found) {
+#ifdef __SSE2__
+    return static_cast<unsigned>(_mm_movemask_epi8(std::bit_cast<__m128i>(found)));
+#else
+    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(found);
+    const auto gather = [](std::uint64_t half) {
+        return (half & 0x8040201008040201) * 0x0101010101010101 >> 56;
+    };
+    return gather(halves[0]) | gather(halves[1]) << 8;
+#endif
+}
+
+/// Finds a few chosen bytes, and all that are below `kBelow` when signed, many at a time. It reads
+/// up to 63 bytes past the end of a text, which the padding of a wire::ByteBuffer allows.
+template <std::size_t kCount, signed char kBelow = SCHAR_MIN>
 class ByteSet {
 public:
     explicit ByteSet(const std::array<char, kCount>& bytes) {
@@ -30,7 +44,9 @@ public:
         __builtin_memcpy(&text, at, sizeof text);
         return bitsOf(match(text));
     }
-    [[nodiscard]] std::uint64_t match64(const char* at) const {
+    template <class Cpu>
+    [[nodiscard, gnu::always_inline]] std::uint64_t match64(const char* at) const {
+        if constexpr (Cpu::kHasMasks) return matchMasked<WideText<Cpu>>(at, ~std::uint64_t{0});
         return match16(at) | match16(at + 16) << 16 | match16(at + 32) << 32 |
                match16(at + 48) << 48;
     }
@@ -46,9 +62,71 @@ public:
         return at < end ? at : end;
     }
 
-    /// Copies `text`, which is not empty, and tells whether it has a byte of the set. Unlike the
-    /// others, this reads nothing past its end.
+    /// Copies `text`, which is not empty, and tells whether it has a byte of the set. This reads
+    /// nothing past its end, but writes up to 63 bytes more.
+    template <class Cpu>
     [[gnu::always_inline]] bool copyAndFind(char* to, std::string_view text) const {
+        if constexpr (Cpu::kHasMasks) {
+            using Wide = WideText<Cpu>;
+            constexpr std::uint64_t kAll = ~std::uint64_t{0};
+            std::uint64_t found = 0;
+            for (; text.size() > 64; text.remove_prefix(64), to += 64) {
+                found |= matchMasked<Wide>(text.data(), kAll);
+                Wide::copy(to, text.data(), kAll);
+            }
+            const std::uint64_t mask = Wide::maskOf(text.size());
+            found |= matchMasked<Wide>(text.data(), mask);
+            Wide::copy(to, text.data(), mask);
+            return found != 0;
+        }
+        return copyAndFindByLanes(to, text);
+    }
+
+    /// Walks through the bytes of the set in a text.
+    template <class Cpu>
+    class Walk {
+    public:
+        [[gnu::always_inline]] Walk(const ByteSet& set, const char* begin, const char* end)
+            : set_{set}, end_{end} {
+            restartAt(begin);
+        }
+        [[gnu::always_inline]] void restartAt(const char* at) {
+            block_ = at;
+            bits_ = set_.template match64<Cpu>(at);
+        }
+        /// At or past the end if there is no other.
+        [[gnu::always_inline]] const char* next() {
+            while (bits_ == 0) {
+                if (end_ - block_ <= 64) return end_;
+                restartAt(block_ + 64);
+            }
+            const char* const found = block_ + std::countr_zero(bits_);
+            bits_ &= bits_ - 1;
+            return found;
+        }
+
+    private:
+        const ByteSet& set_;
+        const char* end_;
+        const char* block_ = nullptr;
+        std::uint64_t bits_ = 0;
+    };
+
+private:
+    [[nodiscard]] Lanes match(Lanes text) const {
+        Lanes found = text < kBelow;
+#pragma GCC unroll 4
+        for (const Lanes& wanted : wanted_) found |= text == wanted;
+        return found;
+    }
+    template <class Wide>
+    [[gnu::always_inline]] std::uint64_t matchMasked(const char* at, std::uint64_t mask) const {
+        std::uint64_t found = kBelow == SCHAR_MIN ? 0 : Wide::below(kBelow, at, mask);
+#pragma GCC unroll 4
+        for (const Lanes& wanted : wanted_) found |= Wide::equalTo(wanted[0], at, mask);
+        return found;
+    }
+    [[gnu::always_inline]] bool copyAndFindByLanes(char* to, std::string_view text) const {
         const char* const from = text.data();
         const std::size_t size = text.size();
         if (size <= 16) {
@@ -81,55 +159,6 @@ public:
             step(at + 32);
         }
         return bitsOf(found) != 0;
-    }
-
-    /// Walks through the bytes of the set in a text.
-    class Walk {
-    public:
-        Walk(const ByteSet& set, const char* begin, const char* end) : set_{set}, end_{end} {
-            restartAt(begin);
-        }
-        void restartAt(const char* at) {
-            block_ = at;
-            bits_ = set_.match64(at);
-        }
-        /// At or past the end if there is no other.
-        [[gnu::always_inline]] const char* next() {
-            while (bits_ == 0) {
-                if (end_ - block_ <= 64) return end_;
-                restartAt(block_ + 64);
-            }
-            const char* const found = block_ + std::countr_zero(bits_);
-            bits_ &= bits_ - 1;
-            return found;
-        }
-
-    private:
-        const ByteSet& set_;
-        const char* end_;
-        const char* block_ = nullptr;
-        std::uint64_t bits_ = 0;
-    };
-
-private:
-    using Lanes [[gnu::vector_size(16)]] = signed char;
-
-    [[nodiscard]] Lanes match(Lanes text) const {
-        Lanes found{};
-#pragma GCC unroll 4
-        for (const Lanes& wanted : wanted_) found |= text == wanted;
-        return found;
-    }
-    static std::uint64_t bitsOf(Lanes found) {
-#ifdef __SSE2__
-        return static_cast<unsigned>(_mm_movemask_epi8(std::bit_cast<__m128i>(found)));
-#else
-        const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(found);
-        const auto gather = [](std::uint64_t half) {
-            return (half & 0x8040201008040201) * 0x0101010101010101 >> 56;
-        };
-        return gather(halves[0]) | gather(halves[1]) << 8;
-#endif
     }
 
     Lanes wanted_[kCount];

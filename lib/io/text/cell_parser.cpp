@@ -117,7 +117,7 @@ Cell CellParser::parsePlainNumber(std::string_view text, const TypeNode& node, A
         refuseNumber("a number");
     }
     if (node.type == OdpsType::Decimal) {
-        if (isStoredAsItIs(text, node)) {
+        if (isStoredAsItIs<wire::PortableCpu>(text, node)) {
             char* const copy = arena.allocate(text.size());
             return Cell::ofAddress(copy, text.copy(copy, text.size()));
         }

@@ -10,6 +10,7 @@
 #include "io/text/clock_reading.h"
 #include "io/text/hive_syntax.h"
 #include "io/text/time_zone.h"
+#include "io/text/wide_text.h"
 
 namespace odps::io {
 
@@ -28,6 +29,7 @@ public:
     /// The cell points into `text` or `arena`. Blanks around anything but text are dropped, and
     /// nothing but blanks is NULL.
     /// @throws SchemaException with the reason.
+    template <class Cpu = wire::PortableCpu>
     [[gnu::always_inline]] detail::Cell parse(std::string_view text, const detail::TypeNode& node,
                                               detail::Arena& arena) {
         // The usual spelling of the commonest types is read inline.
@@ -40,12 +42,12 @@ public:
             case OdpsType::Smallint:
             case OdpsType::Int:
             case OdpsType::Bigint:
-                if (const auto number = parseShortInteger(text)) {
+                if (const auto number = parseShortInteger<Cpu>(text)) {
                     return detail::storeInRange(detail::Cell::ofInteger(*number), node);
                 }
                 break;
             case OdpsType::Decimal:
-                if (pointIsDecimal_ && isStoredAsItIs(text, node)) {
+                if (pointIsDecimal_ && isStoredAsItIs<Cpu>(text, node)) {
                     return detail::Cell::ofAddress(text.data(), text.size());
                 }
                 break;
@@ -70,40 +72,58 @@ public:
     JsonReader& json();
 
 private:
+    template <class Cpu>
     [[gnu::always_inline]] static std::optional<std::int64_t> parseShortInteger(
         std::string_view text) {
         const bool negative = text.starts_with('-');
         text.remove_prefix(negative ? 1 : 0);
         if (text.size() - 1 >= 18) return std::nullopt;
-        std::int64_t number = 0;
-        for (; text.size() > 8; text.remove_prefix(1)) {
-            if (!ascii::isDigit(text[0])) return std::nullopt;
-            number = number * 10 + (text[0] - '0');
+        const std::size_t first = (text.size() - 1) % 8 + 1;
+        std::uint64_t digits = digitsOf(Cpu::loadTiny(text.data(), first), first);
+        std::uint64_t faults = marksOfNonDigits(digits);
+        std::uint64_t number = joinDigits(digits);
+        for (std::size_t at = first; at < text.size(); at += 8) {
+            digits = digitsOf(detail::loadWord<std::uint64_t>(text.data() + at), 8);
+            faults |= marksOfNonDigits(digits);
+            number = number * kGroupBase + joinDigits(digits);
         }
-        const DigitGroup last = readDigitGroup(text.data(), text.size());
-        if (!last.valid || last.afterPoint >= 0) return std::nullopt;
-        number = number * std::int64_t{kGroupBase} + static_cast<std::int64_t>(last.value);
-        return negative ? -number : number;
+        if (faults != 0) return std::nullopt;
+        return static_cast<std::int64_t>(negative ? 0 - number : number);
+    }
+
+    /// Bit i says whether text[i] is not a digit, for 1 to 64 bytes.
+    template <class Cpu>
+    [[gnu::always_inline]] static std::uint64_t nonDigitsOf(std::string_view text) {
+        if constexpr (Cpu::kHasMasks) {
+            using Wide = WideText<Cpu>;
+            const std::uint64_t mask = Wide::maskOf(text.size());
+            return mask ^ Wide::below('0', text.data(), mask) ^
+                   Wide::below('9' + 1, text.data(), mask);
+        }
+        std::uint64_t found = 0;
+        for (std::size_t at = 0; at < text.size(); at += 8) {
+            const std::size_t size = std::min<std::size_t>(text.size() - at, 8);
+            const std::uint64_t marks =
+                marksOfNonDigits(digitsOf(Cpu::loadTiny(text.data() + at, size), size));
+            found |= marks * 0x0002040810204081 >> (64 - size) << at;
+        }
+        return found;
     }
 
     /// Whether `text` is a decimal that fits the column, spelt as Decimal would spell it.
+    template <class Cpu>
     [[gnu::always_inline]] static bool isStoredAsItIs(std::string_view text,
                                                       const detail::TypeNode& node) {
         if (text.starts_with('-') && !text.starts_with("-0")) text.remove_prefix(1);
-        if (text.empty()) return false;
-        // Eight characters at a time, from the end.
-        int afterPoint = -1;
-        for (std::size_t rest = text.size(); rest != 0;) {
-            const std::size_t size = std::min<std::size_t>(rest, 8);
-            const DigitGroup group = readDigitGroup(text.data() + rest - size, size);
-            if (!group.valid || (group.afterPoint >= 0 && afterPoint >= 0)) return false;
-            if (group.afterPoint >= 0)
-                afterPoint = group.afterPoint + static_cast<int>(text.size() - rest);
-            rest -= size;
+        if (text.size() - 1 >= 64) return false;
+        std::size_t whole = text.size();
+        if (const std::uint64_t others = nonDigitsOf<Cpu>(text)) {
+            whole = static_cast<std::size_t>(std::countr_zero(others));
+            const std::size_t afterPoint = text.size() - whole - 1;
+            if ((others & (others - 1)) != 0 || text[whole] != '.' || afterPoint - 1 >= node.scale)
+                return false;
         }
-        const std::size_t whole = text.size() - static_cast<std::size_t>(afterPoint + 1);
-        return afterPoint != 0 && afterPoint <= node.scale &&
-               whole - 1 < static_cast<std::size_t>(node.precision - node.scale) &&
+        return whole - 1 < static_cast<std::size_t>(node.precision - node.scale) &&
                ((text[0] != '0') | (whole == 1));
     }
 

@@ -49,54 +49,123 @@ double realOf(const Cell& cell, const TypeNode& node) {
     return *ValueView{cell, node}.as<double>();
 }
 
-/// Whether any byte needs an escape in JSON or is not ASCII.
-bool needsCloserLook(std::string_view text) {
-    constexpr std::uint64_t kOnes = 0x0101010101010101;
-    const auto marks = [](std::uint64_t word) {
-        return word | (word - kOnes * ' ') | ((word ^ kOnes * '"') - kOnes) |
-               ((word ^ kOnes * '\\') - kOnes);
-    };
-    std::uint64_t found = 0;
-    if (text.size() < 8) {
-        std::uint64_t word = kOnes * 'a';
-        for (const char c : text) word = word << 8 | static_cast<unsigned char>(c);
-        found = marks(word);
-    } else {
-        for (std::size_t i = 0; i + 8 < text.size(); i += 8) {
-            found |= marks(detail::loadWord<std::uint64_t>(text.data() + i));
+/// Needs room for two bytes.
+char* writeQuote(char* at, Quotes quotes) {
+    at[0] = at[1] = '"';
+    return at + static_cast<int>(quotes);
+}
+
+void putQuote(ByteBuffer& out, Quotes quotes) {
+    out.setEnd(writeQuote(out.prepare(2).data(), quotes));
+}
+
+bool needsEscape(char c) {
+    return static_cast<unsigned char>(c) < ' ' || c == '"' || c == '\\';
+}
+
+[[gnu::noinline]] void putEscaped(ByteBuffer& out, std::string_view text, Quotes quotes) {
+    if (!isUtf8(text)) refuse("it is not UTF-8, which JSON requires");
+    putQuote(out, quotes);
+    while (true) {
+        const std::string_view run{text.begin(), std::ranges::find_if(text, needsEscape)};
+        put(out, run);
+        if (run.size() == text.size()) return putQuote(out, quotes);
+        const char c = text[run.size()];
+        text.remove_prefix(run.size() + 1);
+        put(out, '\\');
+        if (c == '"') {
+            putQuote(out, quotes);
+        } else if (const std::size_t at = std::string_view{"\\\n\r\t"}.find(c);
+                   at != std::string_view::npos) {
+            put(out, "\\nrt"[at]);
+        } else {
+            put(out, "u00");
+            putHex(out, c);
         }
-        found |= marks(detail::loadWord<std::uint64_t>(text.data() + text.size() - 8));
     }
-    return (found & kOnes * 0x80) != 0;
+}
+
+/// Writes a string that needs no escape, in room for its size and kSimpleRoom. Null for another.
+template <class Cpu>
+[[gnu::always_inline]] inline char* writePlainString(char* at, std::string_view text,
+                                                     Quotes quotes) {
+    // When signed, all that is not ASCII is below the space too.
+    const ByteSet<2, ' '> needCloserLook{{'"', '\\'}};
+    at = writeQuote(at, quotes);
+    if (!text.empty() && needCloserLook.copyAndFind<Cpu>(at, text)) return nullptr;
+    return writeQuote(at + text.size(), quotes);
+}
+
+template <class Cpu>
+[[gnu::always_inline]] inline void putStringAnd(ByteBuffer& out, std::string_view text,
+                                                Quotes quotes, char next) {
+    char* const room = out.prepare(text.size() + CellPrinter::kSimpleRoom).data();
+    if (char* const end = writePlainString<Cpu>(room, text, quotes)) {
+        *end = next;
+        return out.setEnd(end + 1);
+    }
+    putEscaped(out, text, quotes);
+    put(out, next);
+}
+
+void putJsonText(ByteBuffer& out, std::string_view json, Quotes quotes) {
+    if (quotes == Quotes::Single) return put(out, json);
+    for (const char c : json) c == '"' ? putQuote(out, quotes) : put(out, c);
 }
 
 }  // namespace
 
-void putJsonString(ByteBuffer& out, std::string_view text) {
-    put(out, '"');
-    if (!needsCloserLook(text)) {
-        put(out, text);
-    } else if (!isUtf8(text)) {
-        refuse("it is not UTF-8, which JSON requires");
-    } else {
-        constexpr std::string_view kEscaped = "\"\\\n\r\t";
-        for (const char c : text) {
-            if (static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\') {
-                put(out, c);
-            } else if (const std::size_t at = kEscaped.find(c); at != std::string_view::npos) {
-                put(out, '\\');
-                put(out, "\"\\nrt"[at]);
-            } else {
-                put(out, "\\u00");
-                putHex(out, c);
-            }
+constexpr std::array<std::uint32_t, 10'000> CellPrinter::kFourDigits = [] {
+    std::array<std::uint32_t, 10'000> table{};
+    for (unsigned i = 0; i < table.size(); ++i) table[i] = spreadDigits(i) >> 32;
+    return table;
+}();
+
+[[gnu::noinline]] void putJsonString(ByteBuffer& out, std::string_view text, Quotes quotes) {
+    char* const room = out.prepare(text.size() + CellPrinter::kSimpleRoom).data();
+    const char* const end = writePlainString<wire::PortableCpu>(room, text, quotes);
+    end != nullptr ? out.setEnd(end) : putEscaped(out, text, quotes);
+}
+
+template <class Cpu>
+void CellPrinter::printJsonItems(CellPrinter* self, const Cell* cell, const TypeNode* node,
+                                 ByteBuffer* out, Quotes quotes) {
+    const Cell* const items = cell->items();
+    const std::size_t count = cell->size;
+    const OdpsType kind = node->type;
+    const auto isText = [](const Cell& item, const TypeNode& type) {
+        return item.present != 0 && detail::isIn(type.type, kTextTypes);
+    };
+    put(*out, kind == OdpsType::Array ? '[' : '{');
+    for (std::size_t i = 0; i < count; ++i) {
+        if (kind == OdpsType::Struct) {
+            putStringAnd<Cpu>(*out, node->details->type.getFieldNames()[i], quotes, ':');
+        } else if (kind == OdpsType::Map && isText(items[i], node->children[0])) {
+            putStringAnd<Cpu>(*out, items[i].bytes(), quotes, ':');
+        } else if (kind == OdpsType::Map) {
+            if (items[i].present == 0) refuse("it has a NULL key");
+            self->printJsonString(items[i], node->children[0], *out, quotes);
+            put(*out, ':');
+        }
+        const std::size_t index = kind == OdpsType::Map ? count + i : i;
+        if (const TypeNode& child = detail::itemNode(*cell, *node, index);
+            isText(items[index], child)) {
+            putStringAnd<Cpu>(*out, items[index].bytes(), quotes, ',');
+        } else {
+            self->printJson(items[index], child, *out, quotes);
+            put(*out, ',');
         }
     }
-    put(out, '"');
+    if (count != 0) out->setEnd(out->end() - 1);
+    put(*out, kind == OdpsType::Array ? ']' : '}');
 }
 
 CellPrinter::CellPrinter(TextOptions options, std::optional<HiveSyntax> hive)
-    : options_{std::move(options)},
+    : printJsonItems_{wire::withMasksOrWithout([]<class Cpu>(Cpu) {
+          return &Cpu::template call<printJsonItems<Cpu>, CellPrinter*, const Cell*,
+                                     const TypeNode*, ByteBuffer*, Quotes>;
+      })},
+      options_{std::move(options)},
       zone_{options_.timeZone},
       pattern_{datePatternOf(options_.dateFormat)},
       epochUnit_{epochUnitOf(options_.dateFormat)},
@@ -156,28 +225,31 @@ void CellPrinter::printTime(const Cell& cell, const TypeNode& node, ByteBuffer& 
     out.setEnd(at);
 }
 
-void CellPrinter::printJsonString(const Cell& cell, const TypeNode& node, ByteBuffer& out) {
+[[gnu::noinline]] void CellPrinter::printJsonString(const Cell& cell, const TypeNode& node,
+                                                    ByteBuffer& out, Quotes quotes) {
     if (node.type == OdpsType::Binary) {
-        put(out, '"');
+        putQuote(out, quotes);
         putBinary(out, cell.bytes(),
                   options_.binary == BinaryText::Hex ? BinaryText::Hex : BinaryText::Base64);
-        put(out, '"');
+        putQuote(out, quotes);
     } else if (detail::isIn(node.type, detail::kStringTypes)) {
-        putJsonString(out, cell.bytes());
+        putJsonString(out, cell.bytes(), quotes);
     } else {
         const std::size_t start = out.size();
-        put(out, '"');
+        putQuote(out, quotes);
+        const std::size_t opened = out.size();
         print(cell, node, out);
-        if (const std::string_view text = out.view().substr(start + 1); needsCloserLook(text)) {
-            const std::string copy{text};
-            out.setEnd(out.data() + start);
-            return putJsonString(out, copy);
-        }
-        put(out, '"');
+        // Only a pattern or a nested key can bring what needs an escape.
+        if (!pattern_ && !detail::isIn(node.type, detail::kNestedTypes))
+            return putQuote(out, quotes);
+        const std::string text{out.view().substr(opened)};
+        out.setEnd(out.data() + start);
+        putJsonString(out, text, quotes);
     }
 }
 
-void CellPrinter::printJson(const Cell& cell, const TypeNode& node, ByteBuffer& out) {
+[[gnu::noinline]] void CellPrinter::printJson(const Cell& cell, const TypeNode& node,
+                                              ByteBuffer& out, Quotes quotes) {
     if (cell.present == 0) return put(out, "null");
     switch (node.type) {
         case OdpsType::Float:
@@ -199,30 +271,16 @@ void CellPrinter::printJson(const Cell& cell, const TypeNode& node, ByteBuffer& 
                 text.find_first_of("\r\n\xEF") != std::string_view::npos) {
                 break;
             }
-            return put(out, text);
+            return putJsonText(out, text, quotes);
         }
         case OdpsType::Array:
         case OdpsType::Map:
         case OdpsType::Struct:
-            put(out, node.type == OdpsType::Array ? '[' : '{');
-            for (std::size_t i = 0; i < cell.size; ++i) {
-                if (i > 0) put(out, ',');
-                std::size_t item = i;
-                if (node.type == OdpsType::Struct) {
-                    putJsonString(out, node.details->type.getFieldNames()[i]);
-                } else if (node.type == OdpsType::Map) {
-                    if (cell.items()[i].present == 0) refuse("it has a NULL key");
-                    printJsonString(cell.items()[i], node.children[0], out);
-                    item += cell.size;
-                }
-                if (node.type != OdpsType::Array) put(out, ':');
-                printJson(cell.items()[item], detail::itemNode(cell, node, item), out);
-            }
-            return put(out, node.type == OdpsType::Array ? ']' : '}');
+            return printJsonItems_(this, &cell, &node, &out, quotes);
         default:
             break;
     }
-    printJsonString(cell, node, out);
+    printJsonString(cell, node, out, quotes);
 }
 
 void CellPrinter::printHive(const Cell& cell, const TypeNode& node, ByteBuffer& out,

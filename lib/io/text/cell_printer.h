@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <optional>
 #include <string_view>
 
@@ -7,6 +8,7 @@
 
 #include "data/calendar.h"
 #include "data/digit_groups.h"
+#include "io/text/byte_set.h"
 #include "io/text/clock_reading.h"
 #include "io/text/hive_syntax.h"
 #include "io/text/time_zone.h"
@@ -24,9 +26,12 @@ namespace odps::io {
     out.commit(bytes.size());
 }
 
+/// How often each quote of JSON is written. Inside a quoted field of CSV that is twice.
+enum class Quotes : std::uint8_t { Single = 1, Doubled = 2 };
+
 /// `text` in quotes, with JSON's escapes.
 /// @throws SchemaException if it is not UTF-8.
-void putJsonString(wire::ByteBuffer& out, std::string_view text);
+void putJsonString(wire::ByteBuffer& out, std::string_view text, Quotes quotes = Quotes::Single);
 
 /// From values of every type to text that CellParser reads back exactly. A value that has no such
 /// text is a SchemaException. Not thread-safe.
@@ -35,26 +40,28 @@ public:
     /// Nested values are JSON, unless `hive` is given.
     explicit CellPrinter(TextOptions options, std::optional<HiveSyntax> hive = {});
 
-    /// What writeSimple() needs beyond the size of the cell.
-    static constexpr std::size_t kSimpleRoom = 32;
+    static constexpr std::uint32_t kSimpleTypes =
+        detail::kIntegerTypes | detail::typeSet(OdpsType::Date, OdpsType::Decimal);
+    /// What writeSimple(), or a copy in wide steps, needs beyond the size of the cell.
+    static constexpr std::size_t kSimpleRoom = 72;
 
     /// Writes an integer, a date or a decimal, and returns its end. Null for anything else.
+    template <class Cpu = wire::PortableCpu>
     [[gnu::always_inline]] static char* writeSimple(const detail::Cell& cell,
                                                     const detail::TypeNode& node, char* at) {
         if (detail::isIn(node.type, detail::kIntegerTypes)) return writeInteger(at, cell);
-        if (node.type == OdpsType::Date) return writeDate(at, detail::storeInRange(cell, node));
-        // The service may send an exponent, which has at most two digits and a sign.
-        if (node.type != OdpsType::Decimal || cell.size < 3 || hasExponent(cell.bytes()))
-            return nullptr;
-        detail::moveBytes(at, cell.bytes().data(), cell.size);
-        return at + cell.size;
+        if (node.type == OdpsType::Date)
+            return calendar::writeDate(at, detail::storeInRange(cell, node).integer());
+        if (node.type != OdpsType::Decimal) return nullptr;
+        // The service may send an exponent.
+        const std::string_view text = cell.bytes();
+        if (text.empty() || ByteSet<2>{{'e', 'E'}}.copyAndFind<Cpu>(at, text)) return nullptr;
+        return at + text.size();
     }
 
     /// `cell` is not NULL.
     [[gnu::always_inline]] void print(const detail::Cell& cell, const detail::TypeNode& node,
                                       wire::ByteBuffer& out) {
-        constexpr std::uint32_t kSimpleTypes =
-            detail::kIntegerTypes | detail::typeSet(OdpsType::Date, OdpsType::Decimal);
         if (detail::isIn(node.type, detail::kStringTypes) && node.type != OdpsType::Binary)
             return put(out, cell.bytes());
         if (detail::isIn(node.type, kSimpleTypes)) {
@@ -64,40 +71,46 @@ public:
         printOther(cell, node, out);
     }
     /// As a JSON value; `cell` may be NULL.
-    void printJson(const detail::Cell& cell, const detail::TypeNode& node, wire::ByteBuffer& out);
+    void printJson(const detail::Cell& cell, const detail::TypeNode& node, wire::ByteBuffer& out,
+                   Quotes quotes = Quotes::Single);
 
 private:
+    static const std::array<std::uint32_t, 10'000> kFourDigits;
+
+    /// As spreadDigits(), in a third of the instructions.
+    static std::uint64_t lookUpDigits(std::uint64_t number) {
+        const auto narrow = static_cast<std::uint32_t>(number);
+        return kFourDigits[narrow / 10'000] | std::uint64_t{kFourDigits[narrow % 10'000]} << 32;
+    }
     [[gnu::always_inline]] static char* writeInteger(char* at, const detail::Cell& cell) {
-        if (cell.word >= kGroupBase) return std::to_chars(at, at + 20, cell.integer()).ptr;
-        const std::uint64_t digits = spreadDigits(cell.word);
-        const int zeros = std::countr_zero(digits | std::uint64_t{1} << 56) / 8;
-        detail::storeWord(at, (digits | kZeroDigits) >> 8 * zeros);
-        return at + 8 - zeros;
-    }
-    [[gnu::always_inline]] static char* writeDate(char* at, const detail::Cell& cell) {
-        const std::chrono::year_month_day date = calendar::dateOf(cell.integer());
-        const auto year = static_cast<unsigned>(static_cast<int>(date.year()));
-        if (year > 9999) return calendar::writeDate(at, cell.integer());
-        const std::uint64_t digits =
-            kZeroDigits | spreadDigits(year * 10'000 + static_cast<unsigned>(date.month()) * 100 +
-                                       static_cast<unsigned>(date.day()));
-        constexpr std::uint64_t kDashes = 0x2D00002D00000000;
-        detail::storeWord(at, (digits & 0xFFFFFFFF) | (digits & 0xFFFF00000000) << 8 | kDashes);
-        detail::storeWord(at + 8, static_cast<std::uint16_t>(digits >> 48));
-        return at + 10;
-    }
-    static bool hasExponent(std::string_view number) {
-        const char* const end = number.data() + number.size();
-        return (end[-2] > '9') | (end[-3] > '9') | (end[number.size() > 3 ? -4 : -3] > '9');
+        const auto writeFirstGroup = [at](std::uint64_t number) {
+            const std::uint64_t digits = lookUpDigits(number);
+            const int zeros = std::countr_zero(digits | std::uint64_t{1} << 56) / 8;
+            detail::storeWord(at, (digits | kZeroDigits) >> 8 * zeros);
+            return at + 8 - zeros;
+        };
+        if (cell.word < kGroupBase) return writeFirstGroup(cell.word);
+        if (cell.word >= kGroupBase * kGroupBase)
+            return std::to_chars(at, at + 20, cell.integer()).ptr;
+        char* const rest = writeFirstGroup(cell.word / kGroupBase);
+        detail::storeWord(rest, lookUpDigits(cell.word % kGroupBase) | kZeroDigits);
+        return rest + 8;
     }
 
     void printOther(const detail::Cell& cell, const detail::TypeNode& node, wire::ByteBuffer& out);
     void printTime(const detail::Cell& cell, const detail::TypeNode& node, wire::ByteBuffer& out);
     void printJsonString(const detail::Cell& cell, const detail::TypeNode& node,
-                         wire::ByteBuffer& out);
+                         wire::ByteBuffer& out, Quotes quotes);
+    template <class Cpu>
+    [[gnu::always_inline]] static inline void printJsonItems(CellPrinter* self,
+                                                             const detail::Cell* cell,
+                                                             const detail::TypeNode* node,
+                                                             wire::ByteBuffer* out, Quotes quotes);
     void printHive(const detail::Cell& cell, const detail::TypeNode& node, wire::ByteBuffer& out,
                    std::size_t level);
 
+    void (*printJsonItems_)(CellPrinter*, const detail::Cell*, const detail::TypeNode*,
+                            wire::ByteBuffer*, Quotes);
     TextOptions options_;
     TimeZone zone_;
     std::optional<DatePattern> pattern_;

@@ -31,10 +31,7 @@ struct ClockReading {
     const std::uint64_t back = detail::loadWord<std::uint16_t>(text.data() + 8);
     const std::uint64_t digits =
         ((front & 0xFFFFFFFF) | (front >> 8 & 0xFFFF00000000) | back << 48) ^ kZeroDigits;
-    if (text[4] != '-' || text[7] != '-' ||
-        (((digits + 0x7676767676767676) | digits) & 0x8080808080808080) != 0) {
-        return std::nullopt;
-    }
+    if (text[4] != '-' || text[7] != '-' || marksOfNonDigits(digits) != 0) return std::nullopt;
     const std::uint64_t pairs = digits * 10 + (digits >> 8);
     const auto pair = [&](int i) { return static_cast<unsigned>(pairs >> 16 * i & 0xFF); };
     const unsigned month = pair(2);

@@ -34,15 +34,40 @@ ByteSet<4> marksOf(const Framing& framing) {
 
 }  // namespace
 
+template <class Cpu>
+void FieldDecoder::parseFields(FieldDecoder* self, std::span<const Field> fields) {
+    const std::string_view null = self->dialect_.null;
+    const Step* step = self->steps_.data();
+    try {
+        for (const Step* const end = step + self->steps_.size(); step != end; ++step) {
+            const std::size_t i = step->field;
+            if (i >= fields.size() || (fields[i].text == null && !fields[i].quoted)) [[unlikely]] {
+                *step->cell = detail::storeNull(*step->node);
+            } else {
+                *step->cell = self->parser_.parse<Cpu>(fields[i].text, *step->node, self->arena_);
+            }
+        }
+    } catch (const SchemaException& error) {
+        self->refuseField(*step, fields, error.what());
+    }
+}
+
 FieldDecoder::FieldDecoder(const Dialect& dialect, const TableSchema& schema, FieldMap map,
                            ExecutionContext* context)
-    : dialect_{dialect},
+    : parseFields_{wire::withMasksOrWithout([]<class Cpu>(Cpu) {
+          return &Cpu::template call<parseFields<Cpu>, FieldDecoder*, std::span<const Field>>;
+      })},
+      dialect_{dialect},
       map_{std::move(map)},
       context_{context},
       parser_{dialect.values, dialect.hive},
       record_{schema},
       cells_(record_.getColumnCount(), dialect.unfilled) {
     record_.borrow(cells_.data());
+    for (std::size_t field = 0; field < map_.columns.size(); ++field) {
+        if (const auto column = map_.columns[field])
+            steps_.push_back({field, record_.nodes() + *column, &cells_[*column]});
+    }
 }
 
 bool FieldDecoder::admits(std::span<const Field> fields) const {
@@ -81,33 +106,64 @@ const Record* FieldDecoder::decode(std::span<const Field> fields, bool knownUtf8
             ->warn("a line whose fields are all empty is loaded as a row");
     }
     arena_.reset();
-    const detail::TypeNode* const nodes = record_.nodes();
-    detail::Cell* const cells = cells_.data();
-    const std::string_view null = dialect_.null;
-    const bool checkUtf8 = dialect_.checkUtf8 && !knownUtf8;
-    std::size_t i = 0;
-    try {
-        for (; i < expected; ++i) {
-            if (!map_.columns[i]) continue;
-            const std::size_t column = *map_.columns[i];
-            const detail::TypeNode& node = nodes[column];
-            if (i >= fields.size() || (fields[i].text == null && !fields[i].quoted)) {
-                cells[column] = detail::storeNull(node);
-                continue;
-            }
-            if (checkUtf8 && node.type != OdpsType::Binary && !isUtf8(fields[i].text)) {
-                refuse(
+    if (dialect_.checkUtf8 && !knownUtf8) checkUtf8(fields);
+    parseFields_(this, fields);
+    return &record_;
+}
+
+void FieldDecoder::checkUtf8(std::span<const Field> fields) const {
+    for (const Step& step : steps_) {
+        if (step.field >= fields.size() || step.node->type == OdpsType::Binary) continue;
+        const auto [text, quoted] = fields[step.field];
+        if (isUtf8(text) || (text == dialect_.null && !quoted)) continue;
+        refuseField(step, fields,
                     "it is not UTF-8; name its encoding with --charset, or keep its bytes with "
                     "--charset ignore");
-            }
-            cells[column] = parser_.parse(fields[i].text, node, arena_);
-        }
-    } catch (const SchemaException& error) {
-        throw BadRowException{{.column = record_.getColumns()[*map_.columns[i]].getName(),
-                               .value = std::string{i < fields.size() ? fields[i].text : ""},
-                               .reason = error.what()}};
     }
-    return &record_;
+}
+
+[[gnu::noinline]] void FieldDecoder::refuseField(const Step& step, std::span<const Field> fields,
+                                                 const char* reason) const {
+    throw BadRowException{
+        {.column = record_.getColumns()[*map_.columns[step.field]].getName(),
+         .value = std::string{step.field < fields.size() ? fields[step.field].text : ""},
+         .reason = reason}};
+}
+
+template <class Cpu>
+std::size_t FieldPrinter::printSimple(const FieldPrinter* self, const Record* record, std::size_t i,
+                                      ByteBuffer* out) {
+    // In locals, as any write of a byte could otherwise have changed them.
+    const std::size_t count = record->getColumnCount();
+    const detail::Cell* const cells = record->cells();
+    const detail::TypeNode* const nodes = record->nodes();
+    const char delimiter = self->dialect_.framing.fieldDelimiter[0];
+    const std::string_view null = self->dialect_.null;
+    const ByteSet<4> marks = self->marks_;
+    const std::span<char> room = out->prepare(CellPrinter::kSimpleRoom);
+    const char* const limit = room.data() + room.size() - CellPrinter::kSimpleRoom;
+    char* end = room.data();
+    for (; i < count; ++i) {
+        const detail::Cell& cell = cells[i];
+        if (cell.present == 0 || limit - end < std::ptrdiff_t{cell.size}) break;
+        if (!detail::isIn(nodes[i].type, kTextTypes)) {
+            char* const written = CellPrinter::writeSimple<Cpu>(cell, nodes[i], end);
+            if (written == nullptr) break;
+            end = written;
+        } else if (const std::string_view text = cell.bytes(); text.empty() || text == null) {
+            break;
+        } else if (!marks.copyAndFind<Cpu>(end, text)) [[likely]] {
+            end += text.size();
+        } else {
+            const std::optional<char> quote = self->dialect_.framing.quote;
+            if (!quote || ByteSet<1>{{*quote}}.copyAndFind<Cpu>(end + 1, text)) break;
+            end[0] = end[text.size() + 1] = *quote;
+            end += text.size() + 2;
+        }
+        *end++ = delimiter;
+    }
+    out->setEnd(end);
+    return i;
 }
 
 FieldPrinter::FieldPrinter(Dialect dialect, TableSchema schema, ExecutionContext* context)
@@ -119,13 +175,18 @@ FieldPrinter FieldPrinter::withoutLineEnds(Dialect dialect, TableSchema schema) 
 
 FieldPrinter::FieldPrinter(Dialect dialect, TableSchema schema, ExecutionContext* context,
                            bool endsLines)
-    : dialect_{std::move(dialect)},
+    : printSimple_{wire::withMasksOrWithout([]<class Cpu>(Cpu) {
+          return &Cpu::template call<printSimple<Cpu>, const FieldPrinter*, const Record*,
+                                     std::size_t, ByteBuffer*>;
+      })},
+      dialect_{std::move(dialect)},
       schema_{std::move(schema)},
       context_{context},
       lineEnd_{dialect_.framing.recordDelimiter},
       printer_{dialect_.values, dialect_.hive},
       marks_{marksOf(dialect_.framing)},
       riskyTypes_{riskyTypesOf(dialect_)},
+      quotedJsonTypes_{dialect_.framing.quote == '"' && !dialect_.hive ? detail::kNestedTypes : 0},
       isOrdinary_{riskyTypes_ != ~0U && dialect_.framing.fieldDelimiter.size() == 1} {
     if (lineEnd_.empty()) lineEnd_ = "\n";
     if (!endsLines) lineEnd_.clear();
@@ -182,68 +243,60 @@ void FieldPrinter::printFirst(const Record& record, ByteBuffer& out) {
     printFields(record, out, (misleads || hasRival) && dialect_.framing.quote);
 }
 
-std::size_t FieldPrinter::printSimple(const Record& record, std::size_t i, ByteBuffer& out) const {
-    // In locals, as any write of a byte could otherwise have changed them.
-    const std::size_t count = record.getColumnCount();
-    const detail::Cell* const cells = record.cells();
-    const detail::TypeNode* const nodes = record.nodes();
-    const char delimiter = dialect_.framing.fieldDelimiter[0];
-    const std::string_view null = dialect_.null;
-    const ByteSet<4> marks = marks_;
-    const std::span<char> room = out.prepare(1);
-    const char* const limit = room.data() + room.size();
-    char* end = room.data();
-    for (; i < count; ++i) {
-        const detail::Cell cell = cells[i];
-        if (cell.present == 0 || std::cmp_less(limit - end, CellPrinter::kSimpleRoom + cell.size))
-            break;
-        *end = delimiter;
-        char* const at = end + (i > 0 ? 1 : 0);
-        if (detail::isIn(nodes[i].type, kTextTypes)) {
-            const std::string_view text = cell.bytes();
-            if (text.empty() || text == null || marks.copyAndFind(at, text)) break;
-            end = at + text.size();
-        } else if (char* const written = CellPrinter::writeSimple(cell, nodes[i], at)) {
-            end = written;
-        } else {
-            break;
-        }
-    }
-    out.setEnd(end);
-    return i;
-}
-
 void FieldPrinter::printFields(const Record& record, ByteBuffer& out, bool quoteFirst) {
     const std::size_t count = record.getColumnCount();
-    const detail::Cell* const cells = record.cells();
     const detail::TypeNode* const nodes = record.nodes();
     const std::string_view delimiter = dialect_.framing.fieldDelimiter;
-    const std::string_view null = dialect_.null;
+    const std::uint32_t simpleTypes =
+        isOrdinary_ && !quoteFirst ? kTextTypes | CellPrinter::kSimpleTypes : 0;
     std::size_t i = 0;
     try {
         for (; i < count; ++i) {
-            if (isOrdinary_ && !quoteFirst) i = printSimple(record, i, out);
+            if (detail::isIn(nodes[i].type, simpleTypes)) i = printSimple_(this, &record, i, &out);
             if (i == count) break;
-            if (i > 0) delimiter.size() == 1 ? put(out, delimiter[0]) : put(out, delimiter);
-            if (cells[i].present == 0) {
-                put(out, null);
-                continue;
-            }
-            const std::size_t start = out.size();
-            printer_.print(cells[i], nodes[i], out);
-            if (!detail::isIn(nodes[i].type, riskyTypes_)) continue;
-            const char* const text = out.data() + start;
-            const std::string_view field{text, out.end()};
-            if (field.empty() || marks_.find(text, out.end()) != out.end() || field == null ||
-                (quoteFirst &&
-                 (i == 0 || field.find_first_of(kCommonDelimiters) != std::string_view::npos))) {
-                protect(out, start, i + 1 == count);
-            }
+            printField(record, i, out, quoteFirst);
+            delimiter.size() == 1 ? put(out, delimiter[0]) : put(out, delimiter);
         }
     } catch (const SchemaException& error) {
         refuseToWrite(record, i, error.what());
     }
+    if (count != 0) out.setEnd(out.end() - delimiter.size());
     put(out, lineEnd_);
+}
+
+void FieldPrinter::printField(const Record& record, std::size_t i, ByteBuffer& out,
+                              bool quoteFirst) {
+    const detail::Cell& cell = record.cells()[i];
+    const detail::TypeNode& node = record.nodes()[i];
+    if (cell.present == 0) return put(out, dialect_.null);
+    const std::size_t start = out.size();
+    if (!detail::isIn(node.type, quotedJsonTypes_)) {
+        printer_.print(cell, node, out);
+    } else if (printQuotedJson(cell, node, out)) {
+        return;
+    }
+    if (!detail::isIn(node.type, riskyTypes_)) return;
+    const std::string_view field = out.view().substr(start);
+    if (field.empty() || marks_.find(field.data(), out.end()) != out.end() ||
+        field == dialect_.null ||
+        (quoteFirst &&
+         (i == 0 || field.find_first_of(kCommonDelimiters) != std::string_view::npos))) {
+        protect(out, start, i + 1 == record.getColumnCount());
+    }
+}
+
+bool FieldPrinter::printQuotedJson(const detail::Cell& cell, const detail::TypeNode& node,
+                                   ByteBuffer& out) {
+    put(out, '"');
+    const std::size_t start = out.size();
+    printer_.printJson(cell, node, out, Quotes::Doubled);
+    char* const json = out.data() + start;
+    if (marks_.find(json, out.end()) == out.end()) {
+        out.setEnd(std::copy(json, out.end(), json - 1));
+        return false;
+    }
+    put(out, '"');
+    return true;
 }
 
 void FieldPrinter::protect(ByteBuffer& out, std::size_t start, bool isLast) {
@@ -259,7 +312,7 @@ void FieldPrinter::protect(ByteBuffer& out, std::size_t start, bool isLast) {
         const ByteSet<1> quotes{{*quote}};
         const char* from = scratch_.data();
         const char* const end = scratch_.end();
-        ByteSet<1>::Walk walk{quotes, from, end};
+        ByteSet<1>::Walk<wire::PortableCpu> walk{quotes, from, end};
         // Each quote ends one run and begins the next.
         for (const char* found = walk.next(); found < end; found = walk.next()) {
             at = copyPadded(at, std::exchange(from, found), found + 1);

@@ -30,15 +30,31 @@ public:
     const Record* decode(std::span<const Field> fields, bool isUtf8) override;
 
 private:
+    struct Step {
+        std::size_t field;
+        const detail::TypeNode* node;
+        detail::Cell* cell;
+    };
+
     /// False for a record to skip.
     [[nodiscard]] bool admits(std::span<const Field> fields) const;
 
+    template <class Cpu>
+    [[gnu::always_inline]] static inline void parseFields(FieldDecoder* self,
+                                                          std::span<const Field> fields);
+    void checkUtf8(std::span<const Field> fields) const;
+    [[noreturn]] void refuseField(const Step& step, std::span<const Field> fields,
+                                  const char* reason) const;
+
+    void (*parseFields_)(FieldDecoder*, std::span<const Field>);
     Dialect dialect_;
     FieldMap map_;
     ExecutionContext* context_;
     CellParser parser_;
     Record record_;
     std::vector<detail::Cell> cells_;
+    /// For each field that has a column.
+    std::vector<Step> steps_;
     detail::Arena arena_;
 };
 
@@ -56,12 +72,23 @@ private:
     void printHeader(wire::ByteBuffer& out);
     void printFirst(const Record& record, wire::ByteBuffer& out);
     void printFields(const Record& record, wire::ByteBuffer& out, bool quoteFirst);
-    /// Prints the fields from `i` on while they are simple and need no protection. Returns the
-    /// next.
-    std::size_t printSimple(const Record& record, std::size_t i, wire::ByteBuffer& out) const;
+    [[gnu::always_inline]] inline void printField(const Record& record, std::size_t i,
+                                                  wire::ByteBuffer& out, bool quoteFirst);
+    /// Prints the fields from `i` on, each with a delimiter after it, while they are simple and
+    /// need at most quotes around them. Returns the next.
+    template <class Cpu>
+    [[gnu::always_inline]] static inline std::size_t printSimple(const FieldPrinter* self,
+                                                                 const Record* record,
+                                                                 std::size_t i,
+                                                                 wire::ByteBuffer* out);
+    /// Prints a nested value as a quoted field, in one pass. If it turns out to need no quotes, it
+    /// is left without them, and the result is false.
+    bool printQuotedJson(const detail::Cell& cell, const detail::TypeNode& node,
+                         wire::ByteBuffer& out);
     /// Makes the field from `start` to the end of `out` safe to read back.
     void protect(wire::ByteBuffer& out, std::size_t start, bool isLast);
 
+    std::size_t (*printSimple_)(const FieldPrinter*, const Record*, std::size_t, wire::ByteBuffer*);
     Dialect dialect_;
     TableSchema schema_;
     ExecutionContext* context_;
@@ -70,6 +97,8 @@ private:
     ByteSet<4> marks_;
     /// The types whose text may need protection.
     std::uint32_t riskyTypes_;
+    /// Those for printQuotedJson().
+    std::uint32_t quotedJsonTypes_;
     /// Whether printSimple() applies.
     bool isOrdinary_;
     wire::ByteBuffer scratch_;

@@ -8,6 +8,7 @@
 #include "data/type_nodes.h"
 #include "io/absent_cell.h"
 #include "io/names.h"
+#include "io/text/byte_set.h"
 #include "io/text/cell_parser.h"
 
 namespace odps::io {
@@ -27,7 +28,7 @@ constexpr std::uint32_t kNumberTypes =
 }
 
 template <class T>
-T take(simdjson::simdjson_result<T> result) {
+[[gnu::always_inline]] inline T take(simdjson::simdjson_result<T> result) {
     if (result.error() != simdjson::SUCCESS) refuseJson(result.error());
     return std::move(result).value_unsafe();
 }
@@ -36,6 +37,22 @@ std::string_view copyTo(Arena& arena, std::string_view text) {
     char* const copy = arena.allocate(text.size());
     detail::moveBytes(copy, text.data(), text.size());
     return {copy, text.size()};
+}
+
+/// A string that simdjson has found to be closed, from after its opening quote, unless it has an
+/// escape. Most have none, and so need no copy.
+[[gnu::always_inline]] inline std::optional<std::string_view> plainString(const char* start) {
+    const ByteSet<2> marks{{'"', '\\'}};
+    const char* at = start;
+    while (marks.match16(at) == 0) at += 16;
+    at += std::countr_zero(marks.match16(at));
+    return *at == '"' ? std::optional{std::string_view{start, at}} : std::nullopt;
+}
+
+[[gnu::always_inline]] inline std::string_view keyOf(
+    simdjson::simdjson_result<ondemand::field>& member, Arena& arena) {
+    const auto plain = plainString(take(member.key()).raw());
+    return plain ? *plain : copyTo(arena, take(member.unescaped_key()));
 }
 
 /// Where a key is among `names`, trying `guess` first.
@@ -82,7 +99,7 @@ public:
         std::size_t guess = 0;
         bool dropped = false;
         for (auto member : take(document.get_object())) {
-            const std::string_view key = take(member.unescaped_key());
+            const std::string_view key = keyOf(member, arena);
             const std::size_t index = findName(columns, &Column::getName, key, guess);
             if (index == columns.size()) {
                 dropped = true;
@@ -146,19 +163,21 @@ private:
         refuse("it is not JSON for " + node.details->type.getTypeName());
     }
 
-    Cell parseAny(ondemand::value value, const TypeNode& node, Arena& arena) {
+    [[gnu::always_inline]] Cell parseAny(ondemand::value value, const TypeNode& node,
+                                         Arena& arena) {
+        const std::string_view token = value.raw_json_token();
+        if (!token.starts_with('"')) return parseUnquoted(value, node, arena);
+        const auto plain = plainString(token.data() + 1);
+        const std::string_view text = plain ? *plain : copyTo(arena, take(value.get_string()));
+        if (plain) take(value.get_raw_json_string());
+        if (!token.ends_with('"') && !ascii::trim(token).ends_with('"'))
+            refuseJson(simdjson::STRING_ERROR);
+        const bool keepsQuotes = node.type == OdpsType::Json && !isJson(text);
+        return parseString(keepsQuotes ? ascii::trim(token) : text, node, arena);
+    }
+
+    Cell parseUnquoted(ondemand::value value, const TypeNode& node, Arena& arena) {
         const std::string_view token = ascii::trim(value.raw_json_token());
-        if (token.starts_with('"')) {
-            // Without escapes, the text between the quotes is the string.
-            const bool plain = token.find('\\') == std::string_view::npos;
-            const std::string_view text =
-                plain ? token.substr(1, token.size() - 2) : copyTo(arena, take(value.get_string()));
-            if (plain) take(value.get_raw_json_string());
-            if (!token.ends_with('"')) refuseJson(simdjson::STRING_ERROR);
-            if (node.type == OdpsType::Json && !isJson(text))
-                return leaves_.parse(token, node, arena);
-            return parseString(text, node, arena);
-        }
         if (token == "null") return detail::storeNull(node);
         const bool isText = detail::isIn(node.type, kTextTypes);
         if (token.starts_with('[') || token.starts_with('{')) {
@@ -175,7 +194,14 @@ private:
         return leaves_.parse(token, node, arena);
     }
 
-    Cell parseString(std::string_view text, const TypeNode& node, Arena& arena) {
+    [[gnu::always_inline]] Cell parseString(std::string_view text, const TypeNode& node,
+                                            Arena& arena) {
+        if (detail::isIn(node.type, kTextTypes))
+            return detail::storeText<detail::Strings::Borrow>(text, node, arena);
+        return parseSpelling(text, node, arena);
+    }
+
+    Cell parseSpelling(std::string_view text, const TypeNode& node, Arena& arena) {
         if (node.type == OdpsType::Binary) {
             const bool hex = leaves_.options().binary == BinaryText::Hex;
             return CellParser::parseBinary(text, hex ? BinaryText::Hex : BinaryText::Base64, node,
@@ -202,8 +228,7 @@ private:
                 push(parseAny(take(item), node.children[0], arena));
         } else {
             for (auto member : take(value.get_object())) {
-                push(parseString(copyTo(arena, take(member.unescaped_key())), node.children[0],
-                                 arena));
+                push(parseString(keyOf(member, arena), node.children[0], arena));
                 push(parseAny(take(member.value()), node.children[1], arena));
             }
         }
@@ -225,7 +250,7 @@ private:
         std::fill_n(fields, names.size(), kAbsentCell);
         std::size_t guess = 0;
         for (auto member : object) {
-            const std::string_view key = take(member.unescaped_key());
+            const std::string_view key = keyOf(member, arena);
             const std::size_t index = findName(names, std::identity{}, key, guess);
             if (index == names.size()) refuse("the struct has no field " + ascii::excerpt(key));
             claim(fields[index], key);
@@ -237,7 +262,7 @@ private:
         return Cell::ofAddress(fields, names.size());
     }
 
-    void push(Cell item) {
+    [[gnu::always_inline]] void push(Cell item) {
         if (items_.size() >= detail::kMaxNestedValues) refuse("it has too many elements");
         items_.push_back(item);
     }

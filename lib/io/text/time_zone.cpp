@@ -76,7 +76,7 @@ std::optional<int> TimeZone::steadyOffsetNear(std::int64_t seconds) {
     // cctz lists transitions up to about the year 2400, and applies the zone's rule after that.
     constexpr std::int64_t kEndOfTransitions = 13'000'000'000;
     if (seconds > kEndOfTransitions) return std::nullopt;
-    stretches_.resize(kStretchesKept);
+    if (stretches_.empty()) stretches_.resize(kStretchesKept);
     const std::int64_t number = seconds >> kStretchBits;
     Stretch& stretch = stretches_[static_cast<std::size_t>(number) % kStretchesKept];
     if (stretch.number != number) {

@@ -45,7 +45,7 @@ public:
     };
 
     /// Cuts the first record of `text`, which is not empty. Unless `isLast`, more text may follow.
-    Extent cut(std::string_view text, bool isLast);
+    Extent cut(std::string_view text, bool isLast) { return cut_(this, text, isLast); }
     /// These two describe the record that was cut last. Fields point into its text, or into here.
     [[nodiscard]] std::span<const Field> fields() const {
         return {fields_.data(), std::min(count_, kMostFields)};
@@ -57,14 +57,17 @@ public:
     Extent skip(std::string_view text, std::size_t wanted);
 
 private:
-    void growFields();
-    /// Most of the lines of `text`, 64 bytes at a time. It stops early at a quote inside a field
-    /// that is not quoted.
-    [[nodiscard]] Extent skipBlocks(std::string_view text) const;
-    std::string_view withoutDoubledQuotes(std::string_view text);
+    template <class Cpu>
+    struct Kernel;
 
+    void growFields();
+
+    Extent (*cut_)(Tokenizer*, std::string_view, bool);
+    Extent (*skipBlocks_)(const Tokenizer*, std::string_view);
     Framing framing_;
     bool byLine_;
+    /// Lines, whose fields are parted by one byte.
+    bool isOrdinary_;
     char recordStart_;
     ByteSet<3> marks_;
     std::vector<Field> fields_;
