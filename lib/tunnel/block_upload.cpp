@@ -147,6 +147,7 @@ void BlockUpload::append(std::string_view bytes) {
     if (options_.flow == nullptr)
         changed_.wait(lock, [&] { return !sent_ || spooled_ - *sent_ <= kSendWindow; });
     if (failure_) std::rethrow_exception(failure_);
+    if (sender_ == Sender::Postponed && !spool_.isWhole()) throw RowsNeededAgain{};
 }
 
 /// Returns whether the caller, which holds the lock, must get a sender going.

@@ -212,3 +212,26 @@ TEST_CASE_METHOD(EachCpu, "a nested value is its JSON in quotes, unless it needs
         }
     }
 }
+
+TEST_CASE_METHOD(EachCpu, "a decimal from the service is written in plain digits, or refused") {
+    const DataAttributes attributes{TableSchema{{{"c", "decimal(38,18)"}}}};
+    const auto written = [&](std::string_view text) {
+        const detail::Cell cell = detail::Cell::ofAddress(text.data(), text.size());
+        std::vector<Record> rows(1, Record{attributes.getSchema()});
+        rows[0].borrow(&cell);
+        return writeFile(handler("csv"), attributes, rows);
+    };
+    for (const auto& [text, plain] : {std::pair{"7", "7"},
+                                      {"-12.50", "-12.50"},
+                                      {"1E+2", "100"},
+                                      {"1.5e-3", "0.0015"},
+                                      {".55", "0.55"},
+                                      {"-.5", "-0.5"},
+                                      {"+123", "123"}}) {
+        CHECK(written(text) == std::string{plain} + '\n');
+    }
+    for (const char* text : {"", "-", "NaN", "Infinity", "1,234.567", "1.2.3"}) {
+        CAPTURE(text);
+        CHECK_THROWS_AS(written(text), OdpsException);
+    }
+}

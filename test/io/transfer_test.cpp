@@ -107,8 +107,9 @@ TEST_CASE("threads load and save a file in order, through faults") {
 }
 
 TEST_CASE("a block whose bytes were not kept is read again, and nothing is counted twice") {
-    const std::string fault = GENERATE("reset,after=5000000", "lose-reply", "apply-late,delay-ms=5",
-                                       "error,status=503,after=5000000,repeat=2");
+    const std::string fault =
+        GENERATE("reset,after=5000000", "lose-reply", "apply-late,delay-ms=5",
+                 "throttle,after=5000000", "error,status=503,after=5000000,repeat=2");
     CAPTURE(fault);
     test::Service service{kTables};
     const Folder folder;
@@ -123,24 +124,52 @@ TEST_CASE("a block whose bytes were not kept is read again, and nothing is count
         if (isBad) badLines.push_back(id);
         if (!isBad) good += row;
     }
-    service.server.injectFault(mock::Fault::parse("put-block:" + fault));
+    // The second block is the end of one file and the start of the next.
+    const std::vector files{folder.write("a.csv", text), folder.write("b.csv", text)};
+    const std::vector firstBadLines = badLines;
+    badLines.insert(badLines.end(), firstBadLines.begin(), firstBadLines.end());
+    service.server.injectFault(mock::Fault::parse("put-block:" + fault + ",skip=1"));
 
     Progress last;
+    bool steppedBack = false;
+    const auto onProgress = [&](const Progress& now) {
+        steppedBack = steppedBack || now.fileBytes < last.fileBytes;
+        last = now;
+    };
     std::vector<std::uint64_t> reported;
-    const TransferReport loaded = upload(
-        service.tunnel, {folder.write("in.csv", text)}, Target::parse("t"),
-        {.threads = 1, .compress = {}, .onProgress = [&](const Progress& now) { last = now; }},
-        {.maxBadRows = badLines.size(),
-         .onBadRow = [&](const BadRow& row) { reported.push_back(row.position.line); },
-         .blockSize = 8'000'000});
-    CHECK(service.server.getPendingFaults().empty());
+    const TransferReport loaded =
+        upload(service.tunnel, files, Target::parse("t"),
+               {.threads = 1, .compress = {}, .onProgress = onProgress},
+               {.maxBadRows = badLines.size(),
+                .onBadRow = [&](const BadRow& row) { reported.push_back(row.position.line); },
+                .blockSize = 8'000'000});
+    CHECK(steppedBack);
     CHECK(reported == badLines);
     CHECK(loaded.badRows == badLines.size());
-    CHECK(loaded.rows == kRows - badLines.size());
+    CHECK(loaded.rows + loaded.badRows == 2 * std::uint64_t{kRows});
     CHECK(last.rows == loaded.rows);
-    CHECK(loaded.fileBytes == text.size());
+    CHECK(loaded.fileBytes == 2 * text.size());
     download(service.tunnel, Target::parse("t"), folder.path + "/out.csv");
-    CHECK((contentOf(folder.path + "/out.csv") == good));
+    CHECK((contentOf(folder.path + "/out.csv") == good + good));
+}
+
+TEST_CASE("a file that changes before a block is read again fails its load") {
+    test::Service service{kTables};
+    const Folder folder;
+    std::string text;
+    for (int id = 0; id < 5000; ++id) text += "1," + std::string(1000, 'a') + '\n';
+    const std::string path = folder.write("in.csv", text);
+    service.server.injectFault(mock::Fault::parse("put-block:lose-reply"));
+    // The first block has then been read to its end.
+    const auto change = [&](const Progress& now) {
+        if (now.fileBytes >= 4'000'000) std::ofstream{path, std::ios::app} << "2,b\n";
+    };
+    CHECK_THROWS_WITH(
+        upload(service.tunnel, {path}, Target::parse("t"),
+               {.threads = 1, .compress = {}, .onProgress = change}, {.blockSize = 4'000'000}),
+        mentions("changed"));
+    CHECK(service.server.getPendingFaults().empty());
+    CHECK(service.server.getRecordCount("t") == 0);
 }
 
 TEST_CASE("a large local file of text is loaded without the spool folder") {

@@ -127,6 +127,7 @@ TEST_CASE("a value that is wrong or in doubt is refused with the reason") {
         {"array<int>", "[1,]", "refused"},
         {"array<int>", "[1] [2]", "refused"},
         {"array<string>", "[abc]", "not valid JSON"},
+        {"array<string>", "[\v\"abc\"]", "not valid JSON"},
         {"array<int>", R"({"a":1})", "not JSON for array<int>"},
         {"map<string,int>", R"({"a":1,"a":2})", "twice"},
         {"struct<a:int>", R"({"b":1})", "no field 'b'"},

@@ -9,6 +9,7 @@
 
 #include <odps/data/detail/cell.h>
 
+#include "data/digit_groups.h"
 #include "io/text/wide_text.h"
 
 namespace odps::io {
@@ -163,6 +164,24 @@ private:
 
     Lanes wanted_[kCount];
 };
+
+/// Bit i says whether text[i] is not a digit, for 1 to 64 bytes.
+template <class Cpu>
+[[gnu::always_inline]] inline std::uint64_t nonDigitsOf(std::string_view text) {
+    if constexpr (Cpu::kHasMasks) {
+        using Wide = WideText<Cpu>;
+        const std::uint64_t mask = Wide::maskOf(text.size());
+        return mask ^ Wide::below('0', text.data(), mask) ^ Wide::below('9' + 1, text.data(), mask);
+    }
+    std::uint64_t found = 0;
+    for (std::size_t at = 0; at < text.size(); at += 8) {
+        const std::size_t size = std::min<std::size_t>(text.size() - at, 8);
+        const std::uint64_t marks =
+            marksOfNonDigits(digitsOf(Cpu::loadTiny(text.data() + at, size), size));
+        found |= marks * 0x0002040810204081 >> (64 - size) << at;
+    }
+    return found;
+}
 
 /// Copies from `begin` to `end`, and up to 32 bytes more. Returns the end of the copy.
 [[gnu::always_inline]] inline char* copyPadded(char* to, const char* begin, const char* end) {

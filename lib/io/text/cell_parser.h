@@ -7,10 +7,10 @@
 #include <odps/io/value_text.h>
 
 #include "data/digit_groups.h"
+#include "io/text/byte_set.h"
 #include "io/text/clock_reading.h"
 #include "io/text/hive_syntax.h"
 #include "io/text/time_zone.h"
-#include "io/text/wide_text.h"
 
 namespace odps::io {
 
@@ -89,25 +89,6 @@ private:
         }
         if (faults != 0) return std::nullopt;
         return static_cast<std::int64_t>(negative ? 0 - number : number);
-    }
-
-    /// Bit i says whether text[i] is not a digit, for 1 to 64 bytes.
-    template <class Cpu>
-    [[gnu::always_inline]] static std::uint64_t nonDigitsOf(std::string_view text) {
-        if constexpr (Cpu::kHasMasks) {
-            using Wide = WideText<Cpu>;
-            const std::uint64_t mask = Wide::maskOf(text.size());
-            return mask ^ Wide::below('0', text.data(), mask) ^
-                   Wide::below('9' + 1, text.data(), mask);
-        }
-        std::uint64_t found = 0;
-        for (std::size_t at = 0; at < text.size(); at += 8) {
-            const std::size_t size = std::min<std::size_t>(text.size() - at, 8);
-            const std::uint64_t marks =
-                marksOfNonDigits(digitsOf(Cpu::loadTiny(text.data() + at, size), size));
-            found |= marks * 0x0002040810204081 >> (64 - size) << at;
-        }
-        return found;
     }
 
     /// Whether `text` is a decimal that fits the column, spelt as Decimal would spell it.

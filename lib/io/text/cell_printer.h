@@ -53,9 +53,13 @@ public:
         if (node.type == OdpsType::Date)
             return calendar::writeDate(at, detail::storeInRange(cell, node).integer());
         if (node.type != OdpsType::Decimal) return nullptr;
-        // The service may send an exponent.
         const std::string_view text = cell.bytes();
-        if (text.empty() || ByteSet<2>{{'e', 'E'}}.copyAndFind<Cpu>(at, text)) return nullptr;
+        if (!isPlainDecimal<Cpu>(text)) return nullptr;
+        if constexpr (Cpu::kHasMasks) {
+            WideText<Cpu>::copy(at, text.data(), WideText<Cpu>::maskOf(text.size()));
+        } else {
+            detail::moveBytes(at, text.data(), text.size());
+        }
         return at + text.size();
     }
 
@@ -95,6 +99,19 @@ private:
         char* const rest = writeFirstGroup(cell.word / kGroupBase);
         detail::storeWord(rest, lookUpDigits(cell.word % kGroupBase) | kZeroDigits);
         return rest + 8;
+    }
+
+    /// Whether it is digits, perhaps with a minus before them and a point between them. The service
+    /// may also send an exponent.
+    template <class Cpu>
+    [[gnu::always_inline]] static bool isPlainDecimal(std::string_view text) {
+        if (text.size() - 1 >= 64) return false;
+        const std::size_t first = text[0] == '-' ? 1 : 0;
+        const std::uint64_t others = nonDigitsOf<Cpu>(text) >> first << first;
+        if (others == 0) return first < text.size();
+        const auto point = static_cast<std::size_t>(std::countr_zero(others));
+        return (others & (others - 1)) == 0 && point > first && point + 1 < text.size() &&
+               text[point] == '.';
     }
 
     void printOther(const detail::Cell& cell, const detail::TypeNode& node, wire::ByteBuffer& out);

@@ -178,6 +178,7 @@ private:
 
     Cell parseUnquoted(ondemand::value value, const TypeNode& node, Arena& arena) {
         const std::string_view token = ascii::trim(value.raw_json_token());
+        if (token.starts_with('"')) refuseJson(simdjson::TAPE_ERROR);
         if (token == "null") return detail::storeNull(node);
         const bool isText = detail::isIn(node.type, kTextTypes);
         if (token.starts_with('[') || token.starts_with('{')) {

@@ -214,10 +214,9 @@ private:
             }
             row_.emplace(session.getSchema());
             const TransferOptions& options = upload_.job_.options;
-            writer_ = tunnel::makeSingleBlockWriter(
-                session.state(), id_,
-                {.compress = options.compress, .memoryBudget = kResendMemory / options.threads},
-                sentBytes_);
+            tunnel::WriterOptions writer{.compress = options.compress};
+            writer.memoryBudget = std::max(writer.memoryBudget, kResendMemory / options.threads);
+            writer_ = tunnel::makeSingleBlockWriter(session.state(), id_, writer, sentBytes_);
         }
 
         Upload& upload_;
