@@ -6,6 +6,8 @@ import socket
 import struct
 import wave
 
+import pytest
+
 from command.conftest import BUILD
 
 OSS = "oss://oss-cn-hangzhou.aliyuncs.com/bucket"
@@ -64,13 +66,18 @@ def test_postgresql_both_ways(tunnel, postgres):
     assert "w0rd" not in upload.err + download.err + error
 
 
-def test_use_ssl_does_not_lower_the_mode_of_the_environment(tunnel):
-    tunnel.environment |= {"PGSSLMODE": "verify-full", "PGGSSENCMODE": "disable"}
+@pytest.mark.parametrize(
+    ("variables", "parameter"),
+    [({"PGSSLMODE": "verify-full"}, ""), ({"PGSERVICE": "strict"}, ""), ({}, "&service=strict")],
+)
+def test_use_ssl_does_not_lower_a_stricter_mode(tunnel, variables, parameter):
+    services = tunnel.write("services.conf", "[strict]\nsslmode=verify-full\n")
+    tunnel.environment |= variables | {"PGGSSENCMODE": "disable", "PGSERVICEFILE": str(services)}
     tunnel.environment["PGSSLROOTCERT"] = "absent.crt"
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.settimeout(120)
         location = f"postgresql://u@127.0.0.1:{listener.getsockname()[1]}/db?table=t&useSSL=true"
-        child = tunnel.start("upload", location, "t")
+        child = tunnel.start("upload", location + parameter, "t")
         with listener.accept()[0] as connection:
             # Agrees to TLS. Only a client that verifies then misses its root certificate.
             connection.recv(8)

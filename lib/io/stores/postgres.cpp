@@ -17,12 +17,17 @@ struct Target {
     bool requireTls = false;
 };
 
-/// Whether PGSSLMODE, or the service that PGSERVICE names, has the server's certificate checked.
-bool verifiesByDefault() {
-    const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> defaults{PQconndefaults(),
-                                                                                PQconninfoFree};
-    if (!defaults) throw std::bad_alloc{};
-    for (const PQconninfoOption* option = defaults.get(); option->keyword != nullptr; ++option) {
+/// Whether the location, its service or the environment has the server's certificate checked.
+bool verifiesServer(const std::string& server) {
+    // libpq combines those only for a connection. This port ends it before it reaches the network.
+    const char* const keys[] = {"dbname", "port", nullptr};
+    const char* const values[] = {server.c_str(), "none", nullptr};
+    const std::unique_ptr<PGconn, decltype(&PQfinish)> unused{PQconnectStartParams(keys, values, 1),
+                                                              PQfinish};
+    const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options{
+        PQconninfo(unused.get()), PQconninfoFree};
+    if (!options) throw std::bad_alloc{};
+    for (const PQconninfoOption* option = options.get(); option->keyword != nullptr; ++option) {
         if (std::string_view{option->keyword} == "sslmode" && option->val != nullptr)
             return std::string_view{option->val}.starts_with("verify-");
     }
@@ -103,7 +108,7 @@ Transaction::Transaction(const std::string& location, const HologresOptions& opt
     const bool redirected = !options.server.empty();
     const std::string& server = redirected ? options.server : target.uri;
     checkSyntax(server, name_);
-    const bool raisesMode = target.requireTls && !redirected && !verifiesByDefault();
+    const bool raisesMode = target.requireTls && !redirected && !verifiesServer(server);
     // What comes before dbname is a default that the location may change; what follows is not.
     const char* const keys[] = {"connect_timeout", "fallback_application_name", "sslmode",
                                 "dbname",          "client_encoding",           nullptr};
