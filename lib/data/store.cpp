@@ -10,6 +10,7 @@
 #include <odps/exception.h>
 
 #include "data/cells.h"
+#include "data/characters.h"
 #include "data/digit_groups.h"
 #include "data/json_syntax.h"
 #include "data/type_nodes.h"
@@ -133,8 +134,7 @@ void checkString(const TypeNode& node, std::string_view value) {
     if (node.type == OdpsType::Json) {
         if (!isJson(value)) refuseValue(node, "it is not valid JSON");
     } else if (const int longest = details.type.getLength(); longest != 0) {
-        const auto characters = std::ranges::count_if(
-            value, [](char c) { return (static_cast<unsigned char>(c) & 0xC0) != 0x80; });
+        const std::int64_t characters = countCharacters(value);
         if (characters > longest) {
             refuse(node, std::to_string(characters) + " characters",
                    "the limit is " + std::to_string(longest));

@@ -6,8 +6,8 @@
 #include <pcre2.h>
 
 #include "data/ascii.h"
+#include "data/characters.h"
 #include "mock/sql/functions/functions.h"
-#include "mock/sql/values/characters.h"
 
 namespace odps::mock::sql {
 namespace {

@@ -6,8 +6,8 @@
 #include <openssl/evp.h>
 
 #include "data/ascii.h"
+#include "data/characters.h"
 #include "mock/sql/functions/functions.h"
-#include "mock/sql/values/characters.h"
 #include "mock/utf8.h"
 #include "rest/digest.h"
 

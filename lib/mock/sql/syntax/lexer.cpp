@@ -3,7 +3,7 @@
 #include <array>
 
 #include "data/ascii.h"
-#include "mock/sql/values/characters.h"
+#include "data/characters.h"
 #include "mock/utf8.h"
 
 namespace odps::mock::sql {

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "data/ascii.h"
+#include "data/characters.h"
 #include "data/json_syntax.h"
 #include "mock/sql/sql_error.h"
-#include "mock/sql/values/characters.h"
 #include "mock/sql/values/civil_time.h"
 #include "mock/sql/values/decimal_math.h"
 #include "mock/sql/values/types.h"

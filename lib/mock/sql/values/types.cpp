@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "mock/sql/values/characters.h"
+#include "data/characters.h"
 #include "mock/sql/values/decimal_math.h"
 
 namespace odps::mock::sql {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace odps::mock::sql {
+namespace odps {
 
 constexpr bool continuesCharacter(char c) {
     return (static_cast<unsigned char>(c) & 0xc0) == 0x80;
@@ -38,4 +38,4 @@ inline std::string toCapitals(std::string_view text) {
     return capitals;
 }
 
-}  // namespace odps::mock::sql
+}  // namespace odps
