@@ -38,7 +38,7 @@ test(
 
 external_tests = executable(
   'external-tests',
-  'external_test.cpp',
+  files('external_table_test.cpp', 'unload_test.cpp'),
   cpp_args: [
     io_defines,
     have_arrow ? ['-DODPS_HAVE_ARROW'] : [],
