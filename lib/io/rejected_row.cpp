@@ -1,7 +1,7 @@
 #include "io/rejected_row.h"
 
 #include "io/absent_cell.h"
-#include "io/text/delimited.h"
+#include "io/text/field_printer.h"
 
 namespace odps::io {
 namespace {

@@ -88,6 +88,9 @@ def test_what_a_reader_assumes_is_said(tunnel):
     for words in ("separated by ';'", "skipping the titles", "all empty", "every field is quoted"):
         assert words in warnings
     assert tunnel.rows() == ["1,a", ",", "2,b", '3,""']
+    again = tunnel("upload", "a.csv", "t", "-ow", "true", "--skip-empty-rows", "true")
+    assert "all empty" not in again.err
+    assert tunnel.rows() == ["1,a"]
 
 
 def test_small_files_of_a_glob_share_a_block(tunnel):

@@ -49,6 +49,12 @@ TEST_CASE("files are read as people save them") {
     CHECK(read("csv", "").empty());
 }
 
+TEST_CASE("a spreadsheet's empty rows are left out on request") {
+    const std::string file = "1,a,2.5\n,,\n,\"\",\n,,\r\n";
+    CHECK(read("csv", file) == "1|a|2.5; NULL|NULL|NULL; NULL||NULL; NULL|NULL|NULL");
+    CHECK(read("csv", file, {{property::kSkipEmptyRows, "true"}}) == "1|a|2.5; NULL||NULL");
+}
+
 TEST_CASE("a bad row is named by file, line, column, value and reason, and reading goes on") {
     CHECK(
         read("csv", "id,name,score\n1,\"a\nb\",2\n2,c,x\n3,d,4\n") ==

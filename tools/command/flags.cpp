@@ -83,6 +83,7 @@ constexpr Flag kFlags[] = {
     {"Rows", "limit", "", "N", kDownload, "At most N rows", kConfig},
     {"Rows", "one-file", "", "", kDownload, "Write all matching partitions to one file"},
     {"Rows", "strict-schema", "ss", "BOOL", kLoads, "false drops extra fields and makes missing ones NULL", kConfig},
+    {"Rows", "skip-empty-rows", "", "BOOL", kLoads, "Leave out lines whose fields are all empty, which are otherwise rows of NULLs"},
     {"Rows", "missing-columns", "", "keep|null", kUpsert, "For columns that the input lacks. Default: keep, if the table allows partial updates, or else fail"},
     {"Rows", "discard-bad-records", "dbr", "BOOL", kLoads, "Leave out bad rows, and keep them for show bad", kConfig},
     {"Rows", "max-bad-records", "mbr", "N", kLoads, "How many of those in all. Default: 1000", kConfig},

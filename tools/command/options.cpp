@@ -40,6 +40,7 @@ io::Properties propertiesOf(const Invocation& invocation) {
         {"binary", property::kBinary},
         {"exponential", property::kExponential},
         {"strict-schema", property::kStrictSchema},
+        {"skip-empty-rows", property::kSkipEmptyRows},
         {"missing-columns", property::kMissingColumns},
         {"compression", property::kCompression}};
     for (const auto& [flag, key] : kKeys) {

@@ -21,6 +21,8 @@ namespace property {
 inline constexpr char kColumns[] = "odps.io.columns";
 /// "false" drops the fields that have no column, and fills short rows with NULL.
 inline constexpr char kStrictSchema[] = "odps.io.strict.schema";
+/// "true" leaves out lines whose fields are all empty, as spreadsheets save their empty rows.
+inline constexpr char kSkipEmptyRows[] = "odps.io.skip.empty.rows";
 /// The codec to write with, such as "gzip" or "zstd".
 inline constexpr char kCompression[] = "odps.io.compression";
 /// The zone of times that name none, such as "Asia/Shanghai" or "GMT+8". Default: the machine's.

@@ -7,7 +7,6 @@
 #include "data/cells.h"
 #include "data/type_nodes.h"
 #include "io/text/cell_parser.h"
-#include "io/text/json_reader.h"
 #include "io/text/number_text.h"
 
 namespace odps::io {
@@ -17,13 +16,6 @@ using calendar::kSecondsPerDay;
 using detail::Cell;
 using detail::TypeNode;
 using wire::ByteBuffer;
-
-constexpr std::string_view kHexDigits = "0123456789abcdef";
-
-void putHex(ByteBuffer& out, char byte) {
-    put(out, kHexDigits[static_cast<unsigned char>(byte) >> 4]);
-    put(out, kHexDigits[static_cast<unsigned char>(byte) & 15]);
-}
 
 void putBinary(ByteBuffer& out, std::string_view bytes, BinaryText form) {
     if (form == BinaryText::Raw) {
@@ -49,65 +41,6 @@ double realOf(const Cell& cell, const TypeNode& node) {
     return *ValueView{cell, node}.as<double>();
 }
 
-/// Needs room for two bytes.
-char* writeQuote(char* at, Quotes quotes) {
-    at[0] = at[1] = '"';
-    return at + static_cast<int>(quotes);
-}
-
-void putQuote(ByteBuffer& out, Quotes quotes) {
-    out.setEnd(writeQuote(out.prepare(2).data(), quotes));
-}
-
-bool needsEscape(char c) {
-    return static_cast<unsigned char>(c) < ' ' || c == '"' || c == '\\';
-}
-
-[[gnu::noinline]] void putEscaped(ByteBuffer& out, std::string_view text, Quotes quotes) {
-    if (!isUtf8(text)) refuse("it is not UTF-8, which JSON requires");
-    putQuote(out, quotes);
-    while (true) {
-        const std::string_view run{text.begin(), std::ranges::find_if(text, needsEscape)};
-        put(out, run);
-        if (run.size() == text.size()) return putQuote(out, quotes);
-        const char c = text[run.size()];
-        text.remove_prefix(run.size() + 1);
-        put(out, '\\');
-        if (c == '"') {
-            putQuote(out, quotes);
-        } else if (const std::size_t at = std::string_view{"\\\n\r\t"}.find(c);
-                   at != std::string_view::npos) {
-            put(out, "\\nrt"[at]);
-        } else {
-            put(out, "u00");
-            putHex(out, c);
-        }
-    }
-}
-
-/// Writes a string that needs no escape, in room for its size and kSimpleRoom. Null for another.
-template <class Cpu>
-[[gnu::always_inline]] inline char* writePlainString(char* at, std::string_view text,
-                                                     Quotes quotes) {
-    // When signed, all that is not ASCII is below the space too.
-    const ByteSet<2, ' '> needCloserLook{{'"', '\\'}};
-    at = writeQuote(at, quotes);
-    if (!text.empty() && needCloserLook.copyAndFind<Cpu>(at, text)) return nullptr;
-    return writeQuote(at + text.size(), quotes);
-}
-
-template <class Cpu>
-[[gnu::always_inline]] inline void putStringAnd(ByteBuffer& out, std::string_view text,
-                                                Quotes quotes, char next) {
-    char* const room = out.prepare(text.size() + CellPrinter::kSimpleRoom).data();
-    if (char* const end = writePlainString<Cpu>(room, text, quotes)) {
-        *end = next;
-        return out.setEnd(end + 1);
-    }
-    putEscaped(out, text, quotes);
-    put(out, next);
-}
-
 void putJsonText(ByteBuffer& out, std::string_view json, Quotes quotes) {
     if (quotes == Quotes::Single) return put(out, json);
     for (const char c : json) c == '"' ? putQuote(out, quotes) : put(out, c);
@@ -121,12 +54,6 @@ constexpr std::array<std::uint32_t, 10'000> CellPrinter::kFourDigits = [] {
     return table;
 }();
 
-[[gnu::noinline]] void putJsonString(ByteBuffer& out, std::string_view text, Quotes quotes) {
-    char* const room = out.prepare(text.size() + CellPrinter::kSimpleRoom).data();
-    const char* const end = writePlainString<wire::PortableCpu>(room, text, quotes);
-    end != nullptr ? out.setEnd(end) : putEscaped(out, text, quotes);
-}
-
 template <class Cpu>
 void CellPrinter::printJsonItems(CellPrinter* self, const Cell* cell, const TypeNode* node,
                                  ByteBuffer* out, Quotes quotes) {
@@ -139,9 +66,9 @@ void CellPrinter::printJsonItems(CellPrinter* self, const Cell* cell, const Type
     put(*out, kind == OdpsType::Array ? '[' : '{');
     for (std::size_t i = 0; i < count; ++i) {
         if (kind == OdpsType::Struct) {
-            putStringAnd<Cpu>(*out, node->details->type.getFieldNames()[i], quotes, ':');
+            putJsonStringAnd<Cpu>(*out, node->details->type.getFieldNames()[i], quotes, ':');
         } else if (kind == OdpsType::Map && isText(items[i], node->children[0])) {
-            putStringAnd<Cpu>(*out, items[i].bytes(), quotes, ':');
+            putJsonStringAnd<Cpu>(*out, items[i].bytes(), quotes, ':');
         } else if (kind == OdpsType::Map) {
             if (items[i].present == 0) refuse("it has a NULL key");
             self->printJsonString(items[i], node->children[0], *out, quotes);
@@ -150,7 +77,7 @@ void CellPrinter::printJsonItems(CellPrinter* self, const Cell* cell, const Type
         const std::size_t index = kind == OdpsType::Map ? count + i : i;
         if (const TypeNode& child = detail::itemNode(*cell, *node, index);
             isText(items[index], child)) {
-            putStringAnd<Cpu>(*out, items[index].bytes(), quotes, ',');
+            putJsonStringAnd<Cpu>(*out, items[index].bytes(), quotes, ',');
         } else {
             self->printJson(items[index], child, *out, quotes);
             put(*out, ',');

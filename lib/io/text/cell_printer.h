@@ -11,27 +11,11 @@
 #include "io/text/byte_set.h"
 #include "io/text/clock_reading.h"
 #include "io/text/hive_syntax.h"
+#include "io/text/json_string.h"
 #include "io/text/time_zone.h"
 #include "wire/byte_buffer.h"
 
 namespace odps::io {
-
-[[gnu::always_inline]] inline void put(wire::ByteBuffer& out, char byte) {
-    out.prepare(1)[0] = byte;
-    out.commit(1);
-}
-
-[[gnu::always_inline]] inline void put(wire::ByteBuffer& out, std::string_view bytes) {
-    detail::moveBytes(out.prepare(bytes.size()).data(), bytes.data(), bytes.size());
-    out.commit(bytes.size());
-}
-
-/// How often each quote of JSON is written. Inside a quoted field of CSV that is twice.
-enum class Quotes : std::uint8_t { Single = 1, Doubled = 2 };
-
-/// `text` in quotes, with JSON's escapes.
-/// @throws SchemaException if it is not UTF-8.
-void putJsonString(wire::ByteBuffer& out, std::string_view text, Quotes quotes = Quotes::Single);
 
 /// From values of every type to text that CellParser reads back exactly. A value that has no such
 /// text is a SchemaException. Not thread-safe.
@@ -42,7 +26,7 @@ public:
 
     static constexpr std::uint32_t kSimpleTypes =
         detail::kIntegerTypes | detail::typeSet(OdpsType::Date, OdpsType::Decimal);
-    /// What writeSimple(), or a copy in wide steps, needs beyond the size of the cell.
+    /// What writeSimple(), or a quoted copy in wide steps, needs beyond the size of the cell.
     static constexpr std::size_t kSimpleRoom = 72;
 
     /// Writes an integer, a date or a decimal, and returns its end. Null for anything else.

@@ -102,6 +102,7 @@ Dialect::Dialect(Flavor flavor, const DataAttributes& attributes)
     values = values.with(attributes);
     detectDelimiter = forPeople && !delimiter;
     alwaysSkipBlankLines = attributes.getBoolean("odps.text.option.ignore.empty.lines", ofService);
+    skipsEmptyRows = attributes.getBoolean(property::kSkipEmptyRows, false);
 
     const std::string wanted =
         attributes.getValueByKey(property::kHeader).value_or(forPeople ? "auto" : "false");

@@ -11,6 +11,9 @@
 
 namespace odps::io {
 
+/// The field delimiters that a reader tries if none is set.
+constexpr std::string_view kCommonDelimiters = ";\t|,";
+
 /// The members of the family of delimited text.
 enum class Flavor : std::uint8_t { Csv, Tsv, Plain, Hive, ServiceCsv, ServiceTsv, OpenCsv };
 
@@ -33,6 +36,8 @@ struct Dialect {
     Mismatch mismatch = Mismatch::Refuse;
     /// In a file of one column, a blank line is otherwise a row.
     bool alwaysSkipBlankLines = false;
+    /// Lines whose fields are all empty.
+    bool skipsEmptyRows = false;
     bool checkUtf8 = true;
     std::string null;
     /// For the columns that no field fills.

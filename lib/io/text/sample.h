@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/text/delimited.h"
+#include "io/text/field_decoder.h"
 
 namespace odps::io {
 

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "io/text/cell_printer.h"
+#include "io/text/dialect.h"
+#include "io/text/text_handler.h"
+
+namespace odps::io {
+
+/// From rows to delimited text.
+class FieldPrinter : public RowPrinter {
+public:
+    /// `context` takes warnings, and may be null.
+    FieldPrinter(Dialect dialect, TableSchema schema, ExecutionContext* context);
+    void begin(wire::ByteBuffer& out) override;
+    void print(const Record& record, wire::ByteBuffer& out) override;
+    /// A row without a line end, in which line breaks are ordinary bytes.
+    static FieldPrinter withoutLineEnds(Dialect dialect, TableSchema schema);
+
+private:
+    FieldPrinter(Dialect dialect, TableSchema schema, ExecutionContext* context, bool endsLines);
+    void printHeader(wire::ByteBuffer& out);
+    void printFirst(const Record& record, wire::ByteBuffer& out);
+    void printFields(const Record& record, wire::ByteBuffer& out, bool quoteFirst);
+    [[gnu::always_inline]] inline void printField(const Record& record, std::size_t i,
+                                                  wire::ByteBuffer& out, bool quoteFirst);
+    /// Prints the fields from `i` on, each with a delimiter after it, while they are simple and
+    /// need at most quotes around them. Returns the next.
+    template <class Cpu>
+    [[gnu::always_inline]] static inline std::size_t printSimple(const FieldPrinter* self,
+                                                                 const Record* record,
+                                                                 std::size_t i,
+                                                                 wire::ByteBuffer* out);
+    /// Prints a nested value as a quoted field, in one pass. If it turns out to need no quotes, it
+    /// is left without them, and the result is false.
+    bool printQuotedJson(const detail::Cell& cell, const detail::TypeNode& node,
+                         wire::ByteBuffer& out);
+    /// Makes the field from `start` to the end of `out` safe to read back.
+    void protect(wire::ByteBuffer& out, std::size_t start, bool isLast);
+
+    std::size_t (*printSimple_)(const FieldPrinter*, const Record*, std::size_t, wire::ByteBuffer*);
+    Dialect dialect_;
+    TableSchema schema_;
+    ExecutionContext* context_;
+    std::string lineEnd_;
+    CellPrinter printer_;
+    ByteSet<4> marks_;
+    /// The types whose text may need protection.
+    std::uint32_t riskyTypes_;
+    /// Those for printQuotedJson().
+    std::uint32_t quotedJsonTypes_;
+    /// Whether printSimple() applies.
+    bool isOrdinary_;
+    wire::ByteBuffer scratch_;
+    bool awaitsFirstRow_ = false;
+    bool warnedOfEmpty_ = false;
+};
+
+}  // namespace odps::io

@@ -1,0 +1,46 @@
+#pragma once
+
+// Text in quotes, with JSON's escapes. Text that is not UTF-8 is a SchemaException.
+
+#include "io/text/byte_set.h"
+#include "io/text/put.h"
+
+namespace odps::io {
+
+/// How often each quote of JSON is written. Inside a quoted field of CSV that is twice.
+enum class Quotes : std::uint8_t { Single = 1, Doubled = 2 };
+
+/// Needs room for two bytes.
+inline char* writeQuote(char* at, Quotes quotes) {
+    at[0] = at[1] = '"';
+    return at + static_cast<int>(quotes);
+}
+
+inline void putQuote(wire::ByteBuffer& out, Quotes quotes) {
+    out.setEnd(writeQuote(out.prepare(2).data(), quotes));
+}
+
+/// The slow way, for any text.
+void putEscaped(wire::ByteBuffer& out, std::string_view text, Quotes quotes);
+
+/// The string, and then the byte `next`.
+template <class Cpu>
+[[gnu::always_inline]] inline void putJsonStringAnd(wire::ByteBuffer& out, std::string_view text,
+                                                    Quotes quotes, char next) {
+    // For the quotes, and for what a copy in wide steps writes past its end.
+    constexpr std::size_t kRoom = 72;
+    // When signed, all that is not ASCII is below the space too.
+    const ByteSet<2, ' '> needCloserLook{{'"', '\\'}};
+    char* const at = writeQuote(out.prepare(text.size() + kRoom).data(), quotes);
+    if (!text.empty() && needCloserLook.copyAndFind<Cpu>(at, text)) {
+        putEscaped(out, text, quotes);
+        return put(out, next);
+    }
+    char* const end = writeQuote(at + text.size(), quotes);
+    *end = next;
+    out.setEnd(end + 1);
+}
+
+void putJsonString(wire::ByteBuffer& out, std::string_view text, Quotes quotes = Quotes::Single);
+
+}  // namespace odps::io
