@@ -1,5 +1,6 @@
 // Text files, as people save them and as we write them.
 
+#include "data/ascii.h"
 #include "io/hive_text.h"
 #include "io/location.h"
 #include "io/text_files.h"
@@ -47,6 +48,14 @@ TEST_CASE("files are read as people save them") {
                {{property::kDelimiter, "|"}, {property::kEncoding, "GBK"}}) == "1|\u4E85|2");
     CHECK(read("text", "1,\xE9,2\n", {{property::kEncoding, "ignore"}}) == "1|\xE9|2");
     CHECK(read("csv", "").empty());
+}
+
+TEST_CASE("an inch mark does not hide which bytes end the lines") {
+    for (const char* end : {"\r", "\n", "\r\n"}) {
+        const std::string file =
+            ascii::join(std::array{"1,5\" x", "2,\"c\n\"\"\rd\"", "3,e", ""}, end);
+        CHECK(read("csv", file, {}, kWords) == "1|5\" x; 2|c\n\"\rd; 3|e");
+    }
 }
 
 TEST_CASE("a spreadsheet's empty rows are left out on request") {

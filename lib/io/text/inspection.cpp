@@ -31,7 +31,9 @@ public:
         refuseWideText();
         std::string& lineEnd = dialect_.framing.recordDelimiter;
         if (lineEnd.empty()) {
-            lineEnd = lineEndOf(text_.view(), dialect_.framing.quote);
+            lineEnd = lineEndOf(text_.view(), dialect_.framing.quote,
+                                dialect_.framing.fieldDelimiter +
+                                    std::string{dialect_.detectDelimiter ? kCommonDelimiters : ""});
             guesses_.returns = !lineEnd.empty();
         }
         line_ += skipLines(text_, lineEnd, attributes_.getCount(property::kSkipLines, 0));

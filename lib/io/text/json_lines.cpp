@@ -87,7 +87,7 @@ TextLayout inspect(TextBuffer& text, ExecutionContext& /*context*/,
     if (attributes.getValueByKey(property::kColumns)) {
         throw InvalidArgumentException{"JSON Lines names its fields, so --columns does not apply"};
     }
-    const std::string lineEnd = lineEndOf(text.view(), std::nullopt);
+    const std::string lineEnd = lineEndOf(text.view());
     return {.framing = {.recordDelimiter = lineEnd},
             .firstLine = 1 + skipLines(text, lineEnd, attributes.getCount(property::kSkipLines, 0)),
             .makeDecoder = [&attributes] { return std::make_unique<JsonDecoder>(attributes); }};

@@ -217,15 +217,22 @@ std::uint64_t skipLines(TextBuffer& text, const std::string& recordDelimiter, st
     return skipped;
 }
 
-std::string lineEndOf(std::string_view sample, std::optional<char> quote) {
+std::string lineEndOf(std::string_view sample, std::optional<char> quote,
+                      std::string_view delimiters) {
     if (!quote && sample.find('\n') != std::string_view::npos) return {};
     bool inside = false;
+    bool mayOpen = true;
     bool returns = false;
     for (std::size_t i = 0; i < sample.size(); ++i) {
-        inside = inside != (sample[i] == quote);
+        const char c = sample[i];
+        // Straight after a closing quote, another is the second of a pair.
+        const bool isQuote = c == quote && (inside || mayOpen);
+        inside = inside != isQuote;
+        mayOpen = isQuote || c == '\r' || delimiters.find(c) != std::string_view::npos ||
+                  (mayOpen && c == ' ');
         if (inside) continue;
-        if (sample[i] == '\n') return {};
-        returns = returns || (sample[i] == '\r' && i + 1 < sample.size());
+        if (c == '\n') return {};
+        returns = returns || (c == '\r' && i + 1 < sample.size());
     }
     // A stray quote must not hide the line feeds of an ordinary file.
     return returns && !(inside && sample.find('\n') != std::string_view::npos) ? "\r" : "";

@@ -54,7 +54,9 @@ struct TextLayout {
 std::uint64_t skipLines(TextBuffer& text, const std::string& recordDelimiter, std::uint64_t count);
 
 /// A carriage return if that alone ends the lines of `sample`; otherwise empty, for LF or CRLF.
-std::string lineEndOf(std::string_view sample, std::optional<char> quote);
+/// A field, and so a quote, can start after any byte of `delimiters`.
+std::string lineEndOf(std::string_view sample, std::optional<char> quote = {},
+                      std::string_view delimiters = {});
 
 class TextHandler : public StorageHandler {
 public:
