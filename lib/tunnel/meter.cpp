@@ -17,7 +17,13 @@ void Meter::add(const TransferMetrics& change) {
 void Meter::report(const TransferMetrics& change) {
     add(change);
     if (!onProgress_) return;
-    const std::lock_guard lock{callbackMutex_};
+    std::unique_lock lock{callbackMutex_, std::try_to_lock};
+    if (!lock) {
+        // A callback may pause, as for a bandwidth cap, which holds up the other threads too.
+        const Clock::time_point start = Clock::now();
+        lock.lock();
+        add({.waitTime = Clock::now() - start});
+    }
     onProgress_(snapshot());
 }
 

@@ -181,6 +181,16 @@ TEST_CASE_METHOD(Rig, "a writer's memory budget counts compressed bytes") {
     CHECK(session.getBlocks() == std::vector<BlockInfo>{{0, 8000}});
 }
 
+TEST_CASE("waiting for another thread's progress callback counts as waiting") {
+    Meter meter{[](const TransferMetrics&) { std::this_thread::sleep_for(1ms); }};
+    const auto reportUntilHeldUp = [&] {
+        for (int i = 0; i < 10'000 && meter.snapshot().waitTime == 0ns; ++i) meter.report({});
+    };
+    const std::jthread other{reportUntilHeldUp};
+    reportUntilHeldUp();
+    CHECK(meter.snapshot().waitTime > 0ns);
+}
+
 TEST_CASE_METHOD(Rig, "only close completes a block") {
     const auto session = upload();
     writeBlock(session, 0, 0, 5);

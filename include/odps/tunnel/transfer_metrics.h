@@ -25,7 +25,8 @@ struct TransferMetrics {
     std::uint64_t retries = 0;
     /// In encoding, decoding and compression; estimated from a sample of the calls.
     std::chrono::nanoseconds codecTime{0};
-    /// How long callers were held up by the network, the service or the temporary disk.
+    /// How long callers were held up by the network, the service, the temporary disk, or the
+    /// progress callback of another thread.
     std::chrono::nanoseconds waitTime{0};
     ServerMetrics server{};
 };
