@@ -76,7 +76,12 @@ void spellAsCsv(BadRow& row, const TableSchema& schema, const DataAttributes::Co
     for (std::size_t field = 0, next = 0; field < map.size(); ++field) {
         if (!map[field]) continue;
         const Column& column = schema.getColumn(*map[field]);
-        if (spellField(field, column.getTypeInfo(), read, texts, next++)) continue;
+        const std::size_t at = next++;
+        if (spellField(field, column.getTypeInfo(), read, texts, at)) {
+            if (row.value.empty() && column.getName() == row.column)
+                row.value = texts.getString(at).value_or("");
+            continue;
+        }
         std::string note = describe ? describe(field) : row.reason;
         std::ranges::replace(note, '"', '\'');
         surplus += ",\"mend " + column.getName() + ": " + note + '"';

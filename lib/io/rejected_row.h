@@ -13,7 +13,7 @@ using FieldReader = std::function<void(std::size_t field, Record& into)>;
 /// Fills the text and the header of a row that was never text, with CSV that loads as the same
 /// values. A value that its column refuses is read as a wider type. If none holds it, the line gets
 /// a field too many, from `describe` or the row's reason, so that it cannot load until it is
-/// mended.
+/// mended. The value at fault is filled in too, if the row lacks it.
 void spellAsCsv(BadRow& row, const TableSchema& schema, const DataAttributes::ColumnMap& map,
                 const FieldReader& read,
                 const std::function<std::string(std::size_t field)>& describe = {});

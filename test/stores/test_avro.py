@@ -139,3 +139,11 @@ def test_schemas_that_other_programs_write(mock, tunnel):
     assert "in.avro" in error and "column 'wide' (double) cannot hold" in error
     file = write(tunnel, {"id": "long"}, [{"id": 1}], codec="bzip2")
     assert "the codec 'bzip2' is not supported" in tunnel.fails("upload", file, "t")
+
+
+def test_a_bad_row_is_shown_with_its_value(mock, tunnel):
+    mock.ddl("CREATE TABLE small (id TINYINT);")
+    schema = {"type": "record", "name": "r", "fields": [{"name": "id", "type": "long"}]}
+    with (tunnel.folder / "in.avro").open("wb") as file:
+        fastavro.writer(file, schema, [{"id": 1}, {"id": 300}])
+    assert "line 2, column id, value '300'" in tunnel.fails("upload", "in.avro", "small")
