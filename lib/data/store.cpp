@@ -132,7 +132,8 @@ void checkString(const TypeNode& node, std::string_view value) {
                "the limit for one value is " + std::to_string(details.maxFieldSize));
     }
     if (node.type == OdpsType::Json) {
-        if (!isJson(value)) refuseValue(node, "it is not valid JSON");
+        if (!isJson(value))
+            refuseValue(node, "it is not valid JSON, or has a number too large for a double");
     } else if (const int longest = details.type.getLength(); longest != 0) {
         const std::int64_t characters = countCharacters(value);
         if (characters > longest) {

@@ -205,6 +205,22 @@ def test_upsert_keeps_the_last_row_of_each_key(tunnel, mock):
     assert sorted(tunnel.rows("k")) == ["1,c", "2,b", "3,d"]
 
 
+def test_throttling_is_waited_out_only_as_long_as_asked(tunnel, mock):
+    mock.fault("put-block:throttle,repeat=always")
+    error = tunnel.fails("upload", tunnel.write("in.csv", "1,a"), "t", "--throttle-seconds", "0")
+    assert "FlowExceeded" in error
+    assert tunnel.rows() == []
+
+
+def test_rows_of_column_names_come_back_under_a_stated_header(tunnel, mock):
+    mock.ddl("CREATE TABLE words (name STRING, type STRING);")
+    rows = ["id,", "name,type", "type,name"]
+    tunnel("upload", tunnel.write("in.csv", "\n".join(rows)), "words", "-h", "false")
+    tunnel("download", "words", "out.csv", "-h", "true")
+    tunnel("upload", "out.csv", "words", "-h", "true", "-ow", "true")
+    assert tunnel.rows("words") == rows
+
+
 def test_upsert_takes_a_load_id_and_a_bandwidth_cap(tunnel, mock, big):
     mock.ddl(
         "CREATE TABLE k (id BIGINT NOT NULL PRIMARY KEY, name STRING) "

@@ -153,6 +153,8 @@ ClientOptions Config::clientOptions(const Invocation& invocation) const {
     setTimeout("network_read_timeout", options.stallTimeout);
     if (const auto seconds = invocation.number("retry-seconds", 0, 86'400))
         options.retry.budget = std::chrono::seconds{*seconds};
+    if (const auto seconds = invocation.number("throttle-seconds", 0, 86'400))
+        options.retry.throttleBudget = std::chrono::seconds{*seconds};
     if (!key("proxy_host").empty())
         options.proxy =
             key("proxy_host") + (key("proxy_port").empty() ? "" : ':' + key("proxy_port"));

@@ -129,7 +129,8 @@ constexpr Flag kFlags[] = {
     {"Connection", "access-key", "p", "SECRET", kAll, "Default: ALIBABA_CLOUD_ACCESS_KEY_SECRET, which other users cannot see", Flag::kSecret},
     {"Connection", "sts-token", "", "TOKEN", kAll, "Default: ALIBABA_CLOUD_SECURITY_TOKEN", Flag::kSecret},
     {"Connection", "account-provider", "", "aliyun|sts", kAll, "Default: aliyun"},
-    {"Connection", "retry-seconds", "", "N", kOnline, "How long a request may keep failing. Default: 300"},
+    {"Connection", "retry-seconds", "", "N", kOnline, "How long a request may keep failing, apart from throttling. Default: 300"},
+    {"Connection", "throttle-seconds", "", "N", kOnline, "How long a request waits out the service's throttling. Default: 86400"},
 };
 // clang-format on
 

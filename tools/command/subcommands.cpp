@@ -198,8 +198,8 @@ private:
         }
         if (const auto path = invocation_.text("config"))
             earlier.values["config"] = {std::filesystem::absolute(expandHome(*path))};
-        for (const char* flag :
-             {"access-id", "access-key", "sts-token", "json", "max-bandwidth", "retry-seconds"}) {
+        for (const char* flag : {"access-id", "access-key", "sts-token", "json", "max-bandwidth",
+                                 "retry-seconds", "throttle-seconds"}) {
             if (invocation_.has(flag)) earlier.values[flag] = invocation_.list(flag);
         }
         const std::filesystem::path here = std::filesystem::current_path();

@@ -122,6 +122,11 @@ void Job::addRows(std::uint64_t count) {
     options.onProgress(progress);
 }
 
+void Job::takeBackFileBytes(std::uint64_t count) {
+    fileBytes_ -= count;
+    addRows(0);
+}
+
 TransferReport Job::report() const {
     return {
         .rows = rows_,

@@ -60,8 +60,8 @@ public:
     tunnel::ProgressCallback watchSession();
     void addRows(std::uint64_t count);
     void addFileBytes(std::uint64_t count) { fileBytes_ += count; }
-    /// For bytes that will be read again.
-    void takeBackFileBytes(std::uint64_t count) { fileBytes_ -= count; }
+    /// For bytes that will be read again. The progress is reported.
+    void takeBackFileBytes(std::uint64_t count);
     /// Progress is measured in rows or in file bytes, once their total is known.
     void expectRows(std::uint64_t count) { expectedRows_ += count; }
     void expectFileBytes(std::uint64_t count) { expectedBytes_ += count; }
