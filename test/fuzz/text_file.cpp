@@ -1,8 +1,9 @@
-// A whole file of any text format: pieces must give what the whole gives, and what was read must
-// come back from CSV.
+// A whole file of any text format: pieces, read by the portable code, must give what the whole
+// gives, and what was read must come back from CSV.
 
 #include "fuzz/fuzz.h"
 #include "io/files.h"
+#include "wire/cpu_level.h"
 
 using namespace odps;
 
@@ -31,7 +32,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     } catch (const OdpsException&) {
         return 0;
     }
+    wire::chooseCpuLevel(wire::CpuLevel::Portable);
     test::require(test::readInPieces(*handler, attributes, bytes, 1U + data[1]) == content);
+    wire::chooseCpuLevel(wire::supportedCpuLevels().back());
 
     const auto csv = registry.getFormat("csv").handler;
     const io::DataAttributes fixed{
