@@ -178,7 +178,8 @@ public:
     }
 
     void output(const Record& record) override {
-        constexpr std::size_t kStep = std::size_t{128} << 10;
+        // Small enough to be copied on from the first-level cache.
+        constexpr std::size_t kStep = std::size_t{24} << 10;
         printer_->print(record, text_);
         if (text_.size() >= kStep) flush(false);
     }
