@@ -103,7 +103,7 @@ std::unique_ptr<ByteSource> makeDecompressor(CompressAlgorithm algorithm, ByteSo
 }
 
 std::size_t StepDecompressor::read(std::span<char> into) {
-    constexpr std::size_t kInputStep = std::size_t{512} << 10;
+    constexpr std::size_t kInputStep = std::size_t{128} << 10;
     while (true) {
         if (!whole_ || !input_.empty()) {
             const Progress progress = step(input_, into);
