@@ -93,6 +93,7 @@ core_sources = files(
   'tunnel/session_replies.cpp',
   'tunnel/slot_replies.cpp',
   'tunnel/spool.cpp',
+  'tunnel/spool_page.cpp',
   'tunnel/stream_state.cpp',
   'tunnel/stream_upload_session.cpp',
   'tunnel/stream_writer.cpp',

@@ -11,8 +11,6 @@
 
 #include <odps/exception.h>
 
-#include "tunnel/huge_pages.h"
-
 namespace odps::tunnel {
 namespace {
 
@@ -20,10 +18,10 @@ constexpr std::size_t kPageSize = SpoolMemory::kPageSize;
 
 }  // namespace
 
-SpoolMemory::Page SpoolMemory::take() {
+SpoolPage SpoolMemory::take() {
     const std::lock_guard lock{mutex_};
     if (!free_.empty()) {
-        Page page = std::move(free_.back());
+        SpoolPage page = std::move(free_.back());
         free_.pop_back();
         return page;
     }
@@ -31,12 +29,10 @@ SpoolMemory::Page SpoolMemory::take() {
     // Room for every page to come back, so that giving one back cannot fail.
     if (++allocated_ > free_.capacity()) free_.reserve(2 * allocated_);
     --unallocated_;
-    Page page = std::make_unique_for_overwrite<PageBytes>();
-    preferHugePages(page->bytes);
-    return page;
+    return makeSpoolPage();
 }
 
-void SpoolMemory::giveBack(Page page) {
+void SpoolMemory::giveBack(SpoolPage page) {
     const std::lock_guard lock{mutex_};
     free_.push_back(std::move(page));
 }
@@ -71,12 +67,12 @@ std::string_view Spool::read(std::uint64_t offset, std::span<char> scratch) {
 void Spool::dropBefore(std::uint64_t offset) {
     const std::lock_guard lock{mutex_};
     for (; droppedPages_ < offset / kPageSize; ++droppedPages_) {
-        if (SpoolMemory::Page& page = pages_[droppedPages_]) memory_.giveBack(std::move(page));
+        if (SpoolPage& page = pages_[droppedPages_]) memory_.giveBack(std::move(page));
     }
 }
 
 void Spool::clear() noexcept {
-    for (SpoolMemory::Page& page : pages_) {
+    for (SpoolPage& page : pages_) {
         if (page) memory_.giveBack(std::move(page));
     }
     pages_.clear();
@@ -87,8 +83,8 @@ void Spool::clear() noexcept {
 
 char* Spool::pageAt(std::uint64_t offset) {
     const std::lock_guard lock{mutex_};
-    const SpoolMemory::Page& page = pages_[offset / kPageSize];
-    return page ? page->bytes : nullptr;
+    const SpoolPage& page = pages_[offset / kPageSize];
+    return page.get();
 }
 
 void Spool::writeToFile(std::string_view bytes) {

@@ -1,33 +1,30 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "tunnel/spool_page.h"
+
 namespace odps::tunnel {
 
 /// The memory that a writer's spools share, in pages that are reused. Thread-safe.
 class SpoolMemory {
 public:
-    static constexpr std::size_t kPageSize = std::size_t{2} << 20;
-    struct alignas(kPageSize) PageBytes {
-        char bytes[kPageSize];
-    };
-    using Page = std::unique_ptr<PageBytes>;
+    static constexpr std::size_t kPageSize = kHugePageSize;
 
     explicit SpoolMemory(std::size_t budget) : unallocated_{budget / kPageSize} {}
 
     /// Null when the budget is used up.
-    Page take();
-    void giveBack(Page page);
+    SpoolPage take();
+    void giveBack(SpoolPage page);
 
 private:
     std::mutex mutex_;
-    std::vector<Page> free_;
+    std::vector<SpoolPage> free_;
     std::size_t unallocated_;
     std::size_t allocated_ = 0;
 };
@@ -66,7 +63,7 @@ private:
     std::string directory_;
     std::mutex mutex_;
     /// A null page, unless it was dropped, is in the file at its own offset.
-    std::vector<SpoolMemory::Page> pages_;
+    std::vector<SpoolPage> pages_;
     std::size_t droppedPages_ = 0;
     std::uint64_t size_ = 0;
     int file_ = -1;

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from peers.processes import BUILD, OURS, Driver, Json, Mock, create_table
 
@@ -138,7 +139,15 @@ class Files(contextlib.ExitStack):
         expect("download of slices", summary["rows"], self._count)
         return cost
 
-    def _command(self, *words: str | Path) -> tuple[Json, Cost]:
+    def pipe(self) -> Cost:
+        """The CSV file from standard input, whose pieces wait in memory."""
+        with subprocess.Popen(["cat", self.csv], stdout=subprocess.PIPE) as feeder:
+            words = (UPLOAD, "-", "t", "--format", "csv", "-ow", "true", *MOST_THREADS)
+            summary, cost = self._command(*words, stdin=feeder.stdout)
+        expect("upload of a pipe", summary["rows"], self._count)
+        return cost
+
+    def _command(self, *words: str | Path, stdin: IO[bytes] | None = None) -> tuple[Json, Cost]:
         environment = self._mock.environment() | {"HOME": str(self._settings.scratch), "TZ": "UTC"}
         report = self.path("usage.txt")
         # A child of ours would be charged with our own peak memory.
@@ -146,7 +155,12 @@ class Files(contextlib.ExitStack):
         command = [*timed, BUILD / "tools/odps-tunnel", *words, "--json"]
         start = time.perf_counter()
         with subprocess.Popen(
-            command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            command,
+            env=environment,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
         ) as child:
             output = child.stdout.read()
             _, status, usage = os.wait4(child.pid, 0)
@@ -173,6 +187,7 @@ def compare(settings: Settings, shape: str) -> Iterator[Result]:
             costs["parquet", UPLOAD] = files.move(UPLOAD, inputs["parquet"])
         if "file-memory" in settings.measures:
             costs["parquet, 8 files", DOWNLOAD] = files.slices()
+            costs["csv, piped", UPLOAD] = files.pipe()
         for (extension, direction), cost in costs.items():
             if "file-memory" in settings.measures:
                 samples = {OURS: [cost.peak_mebibytes]}

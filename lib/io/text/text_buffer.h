@@ -38,6 +38,8 @@ public:
     void fill(std::uint64_t line);
     /// For one that was made with `begin`: goes back there, and returns how much it had read.
     std::uint64_t rewind();
+    /// Gives up its memory. It must not be used afterwards.
+    wire::ByteBuffer release() { return std::move(bytes_); }
 
 private:
     std::shared_ptr<InputStream> input_;

@@ -3,6 +3,7 @@
 #include "io/rewindable.h"
 #include "io/text/json_reader.h"
 #include "io/text/refusal.h"
+#include "io/text/spare_buffers.h"
 #include "io/text/text_stream.h"
 
 namespace odps::io {
@@ -11,11 +12,13 @@ namespace {
 /// The rows of a file, or of a piece of one.
 class TextRows : public RewindableRows {
 public:
-    TextRows(TextBuffer text, std::string file, TextLayout layout)
+    TextRows(TextBuffer text, std::string file, TextLayout layout,
+             std::shared_ptr<SpareBuffers> spare = {})
         : text_{std::move(text)},
           file_{std::move(file)},
           layout_{std::move(layout)},
           tokenizer_{layout_.framing},
+          spare_{std::move(spare)},
           nextLine_{layout_.firstLine} {}
 
     const Record* extract() override {
@@ -52,6 +55,10 @@ public:
 
     [[nodiscard]] RowPosition getPosition() const override { return {file_, line_}; }
 
+    void close() override {
+        if (const auto spare = std::exchange(spare_, {})) spare->giveBack(text_.release());
+    }
+
     std::uint64_t rewind() override {
         nextLine_ = layout_.firstLine;
         checkedUpTo_ = 0;
@@ -80,6 +87,8 @@ private:
     std::string file_;
     TextLayout layout_;
     Tokenizer tokenizer_;
+    /// For a piece that holds its bytes.
+    std::shared_ptr<SpareBuffers> spare_;
     std::unique_ptr<RowDecoder> decoder_;
     std::uint64_t line_ = 0;
     std::uint64_t nextLine_;
@@ -135,7 +144,7 @@ public:
             std::max<std::uint64_t>(hold ? std::min(wantedSize, kMostHeld) : wantedSize, 1);
         const std::uint64_t begin = text_.position();
         TextLayout layout = layout_;
-        wire::ByteBuffer held;
+        wire::ByteBuffer held = hold ? spare_->take() : wire::ByteBuffer{};
         // The last record runs past what is wanted.
         if (hold) held.prepare(wanted + wanted / 8);
         std::uint64_t size = 0;
@@ -154,7 +163,7 @@ public:
         TextBuffer piece =
             hold ? TextBuffer{std::move(held)} : TextBuffer{text_.input(), begin, begin + size};
         return Piece{std::make_unique<TextRows>(std::move(piece), text_.input()->getFileName(),
-                                                std::move(layout)),
+                                                std::move(layout), hold ? spare_ : nullptr),
                      size, hold ? size : 0};
     }
 
@@ -162,6 +171,7 @@ private:
     TextBuffer text_;
     TextLayout layout_;
     Tokenizer tokenizer_;
+    std::shared_ptr<SpareBuffers> spare_ = SpareBuffers::share();
 };
 
 class TextOutputer : public Outputer {

@@ -184,7 +184,7 @@ struct Tokenizer::Kernel {
     [[gnu::always_inline]] static Extent skipBlocks(const Tokenizer* self, std::string_view text) {
         const ByteSet<1> feeds{{'\n'}};
         const ByteSet<1> quotes{{self->framing_.quote.value_or('\n')}};
-        const std::uint64_t quotesCount = self->framing_.quote ? ~std::uint64_t{0} : 0;
+        const std::uint64_t quoteMask = self->framing_.quote ? ~std::uint64_t{0} : 0;
         const ByteSet<3> marks = self->marks_;
         std::uint64_t lines = 0;
         std::uint64_t wasInside = 0;
@@ -196,7 +196,7 @@ struct Tokenizer::Kernel {
         std::uint64_t lastLines = 0;
         for (std::size_t offset = 0; offset + 64 <= text.size(); offset += 64) {
             const char* const block = text.data() + offset;
-            const std::uint64_t found = quotes.match64<Cpu>(block) & quotesCount;
+            const std::uint64_t found = quotes.match64<Cpu>(block) & quoteMask;
             const std::uint64_t inside = flipsOf(found) ^ wasInside;
             const std::uint64_t marked = marks.match64<Cpu>(block);
             if ((found & inside & ~(marked << 1 | wasMark)) != 0) break;
