@@ -98,7 +98,8 @@ def seaweedfs(program: Path) -> Iterator[S3]:
 
         def is_ready() -> bool:
             s3.request("PUT", "")
-            return s3.request("PUT", "/ready", b"ready").returncode == 0
+            # For its first seconds it takes small objects, but fails those of several chunks.
+            return s3.request("PUT", "/ready", bytes(20 << 20)).returncode == 0
 
         try:
             with running(command, folder, is_ready, signal.SIGKILL):
