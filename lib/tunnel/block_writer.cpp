@@ -5,8 +5,8 @@
 namespace odps::tunnel {
 namespace {
 
-/// Compresses before the spool, which then takes half the memory or less. One request needs no more
-/// than one thread can compress.
+/// Compresses before the spool, which then has less to keep. One request needs no more than one
+/// thread can compress.
 class SingleBlockWriter final : public BlockWriter {
 public:
     SingleBlockWriter(std::shared_ptr<UploadState> session, std::int64_t blockId,

@@ -1,8 +1,8 @@
 #pragma once
 
-// The codec, and the loops over text, are compiled once for each kind of processor below, and one
-// is picked at run time. No file has a compiler flag for their instructions: those are assembly, or
-// are generated only inside a kind's call().
+// The codec is compiled once for each kind of processor below, and the loops over text for two of
+// them; one is picked at run time. No file has a compiler flag for their instructions: those are
+// assembly, or are generated only inside a kind's call().
 
 #include <array>
 #include <bit>
