@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "tunnel/huge_pages.h"
-
 namespace odps::io {
 
 void BulkWriter::write(std::string_view bytes) {
@@ -15,14 +13,13 @@ void BulkWriter::write(std::string_view bytes) {
         bytes.remove_prefix(first.size());
     }
     if (!bytes.empty() && !chunk_) {
-        chunk_ = std::make_unique_for_overwrite<Chunk>();
-        tunnel::preferHugePages(chunk_->bytes);
+        chunk_ = tunnel::makeHugePage();
         // If this is refused, the chunks go through the cache.
         fcntl(file_.descriptor(), F_SETFL, O_DIRECT);
     }
     while (!bytes.empty()) {
         const std::size_t used = size_ % kChunkSize;
-        const std::size_t count = bytes.copy(chunk_->bytes + used, kChunkSize - used);
+        const std::size_t count = bytes.copy(chunk_.get() + used, kChunkSize - used);
         if (used + count == kChunkSize) writeChunk();
         size_ += count;
         bytes.remove_prefix(count);
@@ -30,11 +27,11 @@ void BulkWriter::write(std::string_view bytes) {
 }
 
 void BulkWriter::writeChunk() {
-    const ssize_t written = ::write(file_.descriptor(), chunk_->bytes, kChunkSize);
+    const ssize_t written = ::write(file_.descriptor(), chunk_.get(), kChunkSize);
     if (written == kChunkSize) return;
     // A direct write is refused if a limit cuts it short, and by some file systems that accepted
     // the flag. Through the cache it either succeeds or fails for its true cause.
-    writeCached(std::string_view{chunk_->bytes, kChunkSize}.substr(std::max<ssize_t>(written, 0)));
+    writeCached(std::string_view{chunk_.get(), kChunkSize}.substr(std::max<ssize_t>(written, 0)));
 }
 
 void BulkWriter::writeCached(std::string_view bytes) {
@@ -43,7 +40,7 @@ void BulkWriter::writeCached(std::string_view bytes) {
 }
 
 void BulkWriter::finish() {
-    if (chunk_) writeCached({chunk_->bytes, size_ % kChunkSize});
+    if (chunk_) writeCached({chunk_.get(), size_ % kChunkSize});
     file_.sync();
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <memory>
-
 #include "io/file.h"
+#include "tunnel/page_memory.h"
 
 namespace odps::io {
 
@@ -19,12 +18,8 @@ public:
     void finish();
 
 private:
-    static constexpr std::size_t kChunkSize = std::size_t{2} << 20;
+    static constexpr std::size_t kChunkSize = tunnel::kHugePageSize;
     static constexpr std::uint64_t kCachedSize = 4 * kChunkSize;
-    /// Direct writes must be aligned, in memory and in the file, to the disk's blocks.
-    struct alignas(kChunkSize) Chunk {
-        char bytes[kChunkSize];
-    };
 
     void writeChunk();
     /// Ends direct writing for good.
@@ -32,7 +27,8 @@ private:
 
     File file_;
     std::uint64_t size_ = 0;
-    std::unique_ptr<Chunk> chunk_;
+    /// Direct writes must be aligned, in memory and in the file, to the disk's blocks.
+    tunnel::HugePage chunk_;
 };
 
 }  // namespace odps::io

@@ -18,10 +18,10 @@ constexpr std::size_t kPageSize = SpoolMemory::kPageSize;
 
 }  // namespace
 
-SpoolPage SpoolMemory::take() {
+HugePage SpoolMemory::take() {
     const std::lock_guard lock{mutex_};
     if (!free_.empty()) {
-        SpoolPage page = std::move(free_.back());
+        HugePage page = std::move(free_.back());
         free_.pop_back();
         return page;
     }
@@ -29,10 +29,10 @@ SpoolPage SpoolMemory::take() {
     // Room for every page to come back, so that giving one back cannot fail.
     if (++allocated_ > free_.capacity()) free_.reserve(2 * allocated_);
     --unallocated_;
-    return makeSpoolPage();
+    return makeHugePage();
 }
 
-void SpoolMemory::giveBack(SpoolPage page) {
+void SpoolMemory::giveBack(HugePage page) {
     const std::lock_guard lock{mutex_};
     free_.push_back(std::move(page));
 }
@@ -67,12 +67,12 @@ std::string_view Spool::read(std::uint64_t offset, std::span<char> scratch) {
 void Spool::dropBefore(std::uint64_t offset) {
     const std::lock_guard lock{mutex_};
     for (; droppedPages_ < offset / kPageSize; ++droppedPages_) {
-        if (SpoolPage& page = pages_[droppedPages_]) memory_.giveBack(std::move(page));
+        if (HugePage& page = pages_[droppedPages_]) memory_.giveBack(std::move(page));
     }
 }
 
 void Spool::clear() noexcept {
-    for (SpoolPage& page : pages_) {
+    for (HugePage& page : pages_) {
         if (page) memory_.giveBack(std::move(page));
     }
     pages_.clear();
@@ -83,7 +83,7 @@ void Spool::clear() noexcept {
 
 char* Spool::pageAt(std::uint64_t offset) {
     const std::lock_guard lock{mutex_};
-    const SpoolPage& page = pages_[offset / kPageSize];
+    const HugePage& page = pages_[offset / kPageSize];
     return page.get();
 }
 

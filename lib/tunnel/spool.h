@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tunnel/spool_page.h"
+#include "tunnel/page_memory.h"
 
 namespace odps::tunnel {
 
@@ -19,12 +19,12 @@ public:
     explicit SpoolMemory(std::size_t budget) : unallocated_{budget / kPageSize} {}
 
     /// Null when the budget is used up.
-    SpoolPage take();
-    void giveBack(SpoolPage page);
+    HugePage take();
+    void giveBack(HugePage page);
 
 private:
     std::mutex mutex_;
-    std::vector<SpoolPage> free_;
+    std::vector<HugePage> free_;
     std::size_t unallocated_;
     std::size_t allocated_ = 0;
 };
@@ -63,7 +63,7 @@ private:
     std::string directory_;
     std::mutex mutex_;
     /// A null page, unless it was dropped, is in the file at its own offset.
-    std::vector<SpoolPage> pages_;
+    std::vector<HugePage> pages_;
     std::size_t droppedPages_ = 0;
     std::uint64_t size_ = 0;
     int file_ = -1;

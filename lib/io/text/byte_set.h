@@ -29,6 +29,9 @@ inline std::uint64_t bitsOf(Lanes found) {
 #endif
 }
 
+/// What a copy in wide steps may write past its end, with quotes and a delimiter around it.
+constexpr std::size_t kCopyRoom = 72;
+
 /// Finds a few chosen bytes, and all that are below `kBelow` when signed, many at a time. It reads
 /// up to 63 bytes past the end of a text, which the padding of a wire::ByteBuffer allows.
 template <std::size_t kCount, signed char kBelow = SCHAR_MIN>
@@ -181,6 +184,19 @@ template <class Cpu>
         found |= marks * 0x0002040810204081 >> (64 - size) << at;
     }
     return found;
+}
+
+/// How many digits come before the point, or in all, if `text` is up to 64 bytes of digits with at
+/// most one point between them. Otherwise 0.
+template <class Cpu>
+[[gnu::always_inline]] inline std::size_t wholeDigitsOf(std::string_view text) {
+    if (text.size() - 1 >= 64) return 0;
+    const std::uint64_t others = nonDigitsOf<Cpu>(text);
+    if (others == 0) return text.size();
+    const auto point = static_cast<std::size_t>(std::countr_zero(others));
+    const bool isPlain =
+        (others & (others - 1)) == 0 && point + 1 < text.size() && text[point] == '.';
+    return isPlain ? point : 0;
 }
 
 /// Copies from `begin` to `end`, and up to 32 bytes more. Returns the end of the copy.

@@ -96,16 +96,9 @@ private:
     [[gnu::always_inline]] static bool isStoredAsItIs(std::string_view text,
                                                       const detail::TypeNode& node) {
         if (text.starts_with('-') && !text.starts_with("-0")) text.remove_prefix(1);
-        if (text.size() - 1 >= 64) return false;
-        std::size_t whole = text.size();
-        if (const std::uint64_t others = nonDigitsOf<Cpu>(text)) {
-            whole = static_cast<std::size_t>(std::countr_zero(others));
-            const std::size_t afterPoint = text.size() - whole - 1;
-            if ((others & (others - 1)) != 0 || text[whole] != '.' || afterPoint - 1 >= node.scale)
-                return false;
-        }
+        const std::size_t whole = wholeDigitsOf<Cpu>(text);
         return whole - 1 < static_cast<std::size_t>(node.precision - node.scale) &&
-               ((text[0] != '0') | (whole == 1));
+               text.size() - whole <= node.scale + 1U && ((text[0] != '0') | (whole == 1));
     }
 
     detail::Cell parseAnySpelling(std::string_view text, const detail::TypeNode& node,

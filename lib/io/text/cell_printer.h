@@ -27,7 +27,7 @@ public:
     static constexpr std::uint32_t kSimpleTypes =
         detail::kIntegerTypes | detail::typeSet(OdpsType::Date, OdpsType::Decimal);
     /// What writeSimple(), or a quoted copy in wide steps, needs beyond the size of the cell.
-    static constexpr std::size_t kSimpleRoom = 72;
+    static constexpr std::size_t kSimpleRoom = kCopyRoom;
 
     /// Writes an integer, a date or a decimal, and returns its end. Null for anything else.
     template <class Cpu = wire::PortableCpu>
@@ -38,7 +38,9 @@ public:
             return calendar::writeDate(at, detail::storeInRange(cell, node).integer());
         if (node.type != OdpsType::Decimal) return nullptr;
         const std::string_view text = cell.bytes();
-        if (!isPlainDecimal<Cpu>(text)) return nullptr;
+        // The service may also send an exponent.
+        if (text.size() > 64 || wholeDigitsOf<Cpu>(text.substr(text.starts_with('-') ? 1 : 0)) == 0)
+            return nullptr;
         if constexpr (Cpu::kHasMasks) {
             WideText<Cpu>::copy(at, text.data(), WideText<Cpu>::maskOf(text.size()));
         } else {
@@ -83,19 +85,6 @@ private:
         char* const rest = writeFirstGroup(cell.word / kGroupBase);
         detail::storeWord(rest, lookUpDigits(cell.word % kGroupBase) | kZeroDigits);
         return rest + 8;
-    }
-
-    /// Whether it is digits, perhaps with a minus before them and a point between them. The service
-    /// may also send an exponent.
-    template <class Cpu>
-    [[gnu::always_inline]] static bool isPlainDecimal(std::string_view text) {
-        if (text.size() - 1 >= 64) return false;
-        const std::size_t first = text[0] == '-' ? 1 : 0;
-        const std::uint64_t others = nonDigitsOf<Cpu>(text) >> first << first;
-        if (others == 0) return first < text.size();
-        const auto point = static_cast<std::size_t>(std::countr_zero(others));
-        return (others & (others - 1)) == 0 && point > first && point + 1 < text.size() &&
-               text[point] == '.';
     }
 
     void printOther(const detail::Cell& cell, const detail::TypeNode& node, wire::ByteBuffer& out);

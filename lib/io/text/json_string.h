@@ -27,11 +27,9 @@ void putEscaped(wire::ByteBuffer& out, std::string_view text, Quotes quotes);
 template <class Cpu>
 [[gnu::always_inline]] inline void putJsonStringAnd(wire::ByteBuffer& out, std::string_view text,
                                                     Quotes quotes, char next) {
-    // For the quotes, and for what a copy in wide steps writes past its end.
-    constexpr std::size_t kRoom = 72;
     // When signed, all that is not ASCII is below the space too.
     const ByteSet<2, ' '> needCloserLook{{'"', '\\'}};
-    char* const at = writeQuote(out.prepare(text.size() + kRoom).data(), quotes);
+    char* const at = writeQuote(out.prepare(text.size() + kCopyRoom).data(), quotes);
     if (!text.empty() && needCloserLook.copyAndFind<Cpu>(at, text)) {
         putEscaped(out, text, quotes);
         return put(out, next);

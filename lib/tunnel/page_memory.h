@@ -6,16 +6,16 @@
 
 namespace odps::tunnel {
 
-struct ReleaseSpoolPage {
+struct ReleaseHugePage {
     void operator()(char* page) const noexcept;
 };
 
 /// kHugePageSize bytes, aligned to that size. They are mapped directly, as malloc hardly reuses the
 /// room of aligned blocks and would keep several times what is needed.
-using SpoolPage = std::unique_ptr<char, ReleaseSpoolPage>;
+using HugePage = std::unique_ptr<char, ReleaseHugePage>;
 
 /// Thread-safe.
 /// @throws std::bad_alloc
-SpoolPage makeSpoolPage();
+HugePage makeHugePage();
 
 }  // namespace odps::tunnel

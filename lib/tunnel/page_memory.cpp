@@ -1,4 +1,4 @@
-#include "tunnel/spool_page.h"
+#include "tunnel/page_memory.h"
 
 #include <array>
 #include <atomic>
@@ -13,16 +13,16 @@ constinit std::array<std::atomic<char*>, 16> sparePages{};
 
 }  // namespace
 
-void ReleaseSpoolPage::operator()(char* page) const noexcept {
+void ReleaseHugePage::operator()(char* page) const noexcept {
     for (std::atomic<char*>& slot : sparePages) {
         if (char* empty = nullptr; slot.compare_exchange_strong(empty, page)) return;
     }
     ::munmap(page, kHugePageSize);
 }
 
-SpoolPage makeSpoolPage() {
+HugePage makeHugePage() {
     for (std::atomic<char*>& slot : sparePages) {
-        if (char* const page = slot.exchange(nullptr)) return SpoolPage{page};
+        if (char* const page = slot.exchange(nullptr)) return HugePage{page};
     }
     std::size_t size = 2 * kHugePageSize;
     void* const mapped =
@@ -33,7 +33,7 @@ SpoolPage makeSpoolPage() {
     if (page != mapped) ::munmap(mapped, 2 * kHugePageSize - size);
     ::munmap(page + kHugePageSize, size - kHugePageSize);
     preferHugePages({page, kHugePageSize});
-    return SpoolPage{page};
+    return HugePage{page};
 }
 
 }  // namespace odps::tunnel
