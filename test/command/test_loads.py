@@ -165,6 +165,17 @@ def test_hosts_share_one_load(tunnel, big):
     assert tunnel.rows() == big
 
 
+def test_a_commit_counts_the_bad_rows_of_all_shards(tunnel, big):
+    tunnel.write("in.csv", "\n".join([big[0], "x,first", *big[1:], "y,next", "z,last"]))
+    session = tunnel("create-session", "t").out.decode().strip()
+    words = ["upload", "in.csv", "t", "-bs", "1", "-dbr", "true", "--session", session]
+    for index in range(2):
+        tunnel.write(f"receipt{index}", tunnel(*words, "--shard", f"{index}/2").out)
+    summary = tunnel.summary("commit", "t", "receipt0", "receipt1", "receipt0")
+    assert (summary["rows"], summary["bad_rows"]) == (len(big), 3)
+    assert tunnel.rows() == big
+
+
 def test_a_capped_transfer_shows_its_progress_on_a_terminal(tunnel, big):
     tunnel.write("in.csv", "\n".join(big))
     ours, theirs = pty.openpty()

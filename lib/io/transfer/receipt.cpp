@@ -12,6 +12,7 @@ std::string Receipt::toString() const {
                        std::to_string(shard.index) + ' ' + std::to_string(shard.count) + ' ' + plan;
     for (const auto& [id, rows] : blocks)
         text += ' ' + std::to_string(id) + ' ' + std::to_string(rows);
+    if (badRows != 0) text += " bad " + std::to_string(badRows);
     return text + " end";
 }
 
@@ -31,8 +32,13 @@ Receipt Receipt::parse(std::string_view text) {
         {words[2], static_cast<std::size_t>(number(3)), static_cast<std::size_t>(number(4))},
         words[5]};
     if (receipt.shard.index >= receipt.shard.count) throw InvalidArgumentException{refusal};
-    for (std::size_t i = 6; i + 1 < words.size(); i += 2)
-        receipt.blocks.push_back({number(i), number(i + 1)});
+    for (std::size_t i = 6; i + 1 < words.size(); i += 2) {
+        if (words[i] == "bad") {
+            receipt.badRows = static_cast<std::uint64_t>(number(i + 1));
+        } else {
+            receipt.blocks.push_back({number(i), number(i + 1)});
+        }
+    }
     return receipt;
 }
 
@@ -42,6 +48,7 @@ TransferReport commitShards(const tunnel::TableTunnel& tunnel, const Target& tar
     const Receipt first = Receipt::parse(receipts.front());
     std::set<std::size_t> indexes;
     std::vector<tunnel::BlockInfo> blocks;
+    std::uint64_t badRows = 0;
     PartitionReport partition{target.partition, first.shard.sessionId, 0, Outcome::Committed};
     for (const std::string& text : receipts) {
         const Receipt receipt = Receipt::parse(text);
@@ -52,6 +59,7 @@ TransferReport commitShards(const tunnel::TableTunnel& tunnel, const Target& tar
                 "options"};
         }
         if (!indexes.insert(receipt.shard.index).second) continue;
+        badRows += receipt.badRows;
         blocks.insert(blocks.end(), receipt.blocks.begin(), receipt.blocks.end());
         for (const auto& block : receipt.blocks)
             partition.rows += static_cast<std::uint64_t>(block.recordCount);
@@ -75,6 +83,7 @@ TransferReport commitShards(const tunnel::TableTunnel& tunnel, const Target& tar
     if (!alreadyDone) session.commit(blocks);
     TransferReport report = job.report();
     report.rows = partition.rows;
+    report.badRows = badRows;
     report.partitions = {partition};
     report.alreadyDone = alreadyDone;
     return report;

@@ -13,6 +13,7 @@ struct Receipt {
     /// The same for shards that cut the same input in the same way.
     std::string plan;
     std::vector<tunnel::BlockInfo> blocks;
+    std::uint64_t badRows = 0;
 
     [[nodiscard]] std::string toString() const;
     /// @throws InvalidArgumentException

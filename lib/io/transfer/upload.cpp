@@ -241,7 +241,7 @@ private:
             result.receipt =
                 Receipt{*options_.shard,
                         digestOf({state.plan->settings, std::to_string(plannedBytes_)}),
-                        blocksOf(state.partitions.begin()->second)}
+                        blocksOf(state.partitions.begin()->second), result.badRows}
                     .toString();
         }
         return result;
