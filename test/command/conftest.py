@@ -70,7 +70,7 @@ class Command:
     def __call__(self, *words, stdin=b"", status=0):
         child = self.start(*words)
         child.out, errors = child.communicate(stdin, timeout=TIMEOUT)
-        child.err = errors.decode(errors="replace")
+        child.err = errors.decode()
         assert child.returncode == status, child.err
         return child
 

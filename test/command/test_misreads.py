@@ -126,6 +126,25 @@ def test_a_decimal_comma_in_one_file_casts_doubt_on_the_others(tunnel):
     assert values(tunnel, "prices") == ["a~1234", "b~1.5"]
 
 
+def test_ditto_marks_in_a_tsv_file_swallow_no_row(tunnel):
+    tunnel.write("a.tsv", 'a\tAl\nb\t"\nc\t"\n')
+    assert "--quotes false" in tunnel.fails("upload", "a.tsv", "words", "-dbr", "true")
+    tunnel("upload", "a.tsv", "words", "--quotes", "false")
+    assert tunnel("download", "words", "-").out == b'a,Al\nb,"\nc,"\n'
+
+
+def test_spaces_after_delimiters_get_advice_that_works(tunnel):
+    tunnel.write("a.csv", 'a, Al\nb, "Bo"\n')
+    assert "set -fd ', '" in tunnel("upload", "a.csv", "words", "-s", "only").err
+    assert "WARNING" not in tunnel("upload", "a.csv", "words", "-fd", ", ").err
+    assert values(tunnel, "words") == ["a~Al", "b~Bo"]
+
+
+@pytest.mark.parametrize("value", [b"caf\xe9 noir", ("x" + "\u4e2d" * 50).encode()])
+def test_a_message_is_utf8_whatever_value_it_quotes(tunnel, value):
+    assert "\ufffd" in tunnel.fails("upload", "-", "prices", stdin=b"a," + value)
+
+
 def test_bad_rows_are_saved_under_the_headers_that_load_them(tunnel):
     tunnel.write("in/a.csv", "id,name\n1,Al\n2,Bo,extra\n")
     tunnel.write("in/b.csv", "name,id\nCy,3\nDi,4,extra\n")

@@ -87,6 +87,26 @@ TEST_CASE_METHOD(EachCpu, "random rows of every type come back from text, whole 
     }
 }
 
+TEST_CASE_METHOD(EachCpu, "values that look like further rows come back from TSV") {
+    test::Random random{9};
+    const TableSchema schema{{{"a", "string"}, {"b", "bigint"}, {"c", "string"}}};
+    for (const std::string null : {"", "\\N"}) {
+        const DataAttributes attributes{schema, {{property::kNullIndicator, null}}};
+        std::vector<Record> rows(3000, Record{schema});
+        for (Record& row : rows) {
+            for (const std::size_t column : {0, 2}) {
+                std::string text = test::randomBytes(random, random() % 6);
+                for (char& c : text) c = "x\t\t\n"[c & 3];
+                if (random() % 4 != 0) row.setString(column, text);
+            }
+            if (random() % 4 != 0) row.setBigint(1, 7);
+        }
+        const std::string bytes = test::writeFile(handler("tsv"), attributes, rows);
+        CHECK_THAT(bytes, mentions("\t\"7\"\t"));
+        REQUIRE(test::readFile(handler("tsv"), attributes, bytes) == test::FileContent{rows});
+    }
+}
+
 TEST_CASE_METHOD(EachCpu, "any bytes give the same rows and faults, whole and in pieces") {
     test::Random random{7};
     const DataAttributes attributes{kWords,

@@ -58,6 +58,17 @@ TEST_CASE("an inch mark does not hide which bytes end the lines") {
     }
 }
 
+TEST_CASE("stray quotes between tabs do not make one row of several") {
+    const std::string dittos = "1\t\"\t2\r\n\r\n2\tb\t3\r\n3\t12\"\t4\r\n";
+    CHECK_THAT(read("tsv", dittos), mentions("fatal: file, line 1: quotes join lines"));
+    CHECK(read("tsv", dittos, {{property::kUseQuote, "false"}}) == "1|\"|2; 2|b|3; 3|12\"|4");
+    CHECK(read("tsv", dittos, {{property::kUseQuote, "true"}}) ==
+          "1|\t2\r\n\r\n2\tb\t3\r\n3\t12|4");
+    CHECK(read("tsv", "1\t\"a\nb\"\t2\n") == "1|a\nb|2");
+    CHECK(read("csv", "1,\"Hi, Al\nBye, now\",2\n") == "1|Hi, Al\nBye, now|2");
+    CHECK(writeWords("tsv", "a", "b\nc\td") == "\"a\"\t\"b\nc\td\"\n");
+}
+
 TEST_CASE("a spreadsheet's empty rows are left out on request") {
     const std::string file = "1,a,2.5\n,,\n,\"\",\n,,\r\n";
     CHECK(read("csv", file) == "1|a|2.5; NULL|NULL|NULL; NULL||NULL; NULL|NULL|NULL");
@@ -71,7 +82,8 @@ TEST_CASE("a bad row is named by file, line, column, value and reason, and readi
         "for NULL, set --null-indicator");
     CHECK_THAT(read("csv", "1,a,2\n1,a\n"), mentions("line 2: it has 2 fields instead of 3"));
     CHECK_THAT(read("csv", "1,a,2\n1,Smith, J,\n"), mentions("it has 4 fields"));
-    CHECK_THAT(read("csv", "1,\"a\"b,2\n"), mentions("follows the closing quote"));
+    CHECK_THAT(read("csv", "1,\"a\"b,2\n"),
+               mentions("follows the closing quote") && mentions("--quotes false"));
     CHECK_THAT(read("csv", "1,a,2\n2,\"b,3\n3,c,4\n"),
                mentions("fatal: file, line 2: a quote is not closed"));
     CHECK_THAT(read("csv", "1,caf\xE9,2\n"), mentions("--charset"));

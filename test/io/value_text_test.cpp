@@ -174,6 +174,18 @@ TEST_CASE("Java's date patterns are read and written") {
     }
 }
 
+TEST_CASE("a pattern reads the dates that match it, and writes none") {
+    CHECK(parsed("date", "13/04/24", {.dateFormat = "dd/MM/yy"}) == "2024-04-13");
+    CHECK(parsed("date", "13-Apr-24", {.dateFormat = "d-MMM-yy"}) == "2024-04-13");
+    CHECK(parsed("date", "03042024", {.dateFormat = "ddMMyyyy"}) == "2024-04-03");
+    CHECK(parsed("date", "4 Mar 2024", {.dateFormat = "dd/MM/yy HH:mm"}) == "2024-03-04");
+    CHECK(parsed("date", " 2024-03-04", {.dateFormat = "yyyy-dd-MM"}) == "2024-03-04");
+    CHECK(reprinted("date", "2024-03-04", {.dateFormat = "dd/MM/yy"}) == "2024-03-04");
+    CHECK_THAT(parsed("date", "2024-13-04", {.dateFormat = "yyyy-dd-MM"}), mentions("no such day"));
+    CHECK_THAT(parsed("date", "13/04/24 10:00", {.dateFormat = "dd/MM/yy HH:mm"}),
+               mentions("time of day"));
+}
+
 TEST_CASE("numbers are written with the fewest digits that are exact") {
     CHECK(reprinted("double", "1e-25", {}) == "0.0000000000000000000000001");
     CHECK(reprinted("double", "1.0", {}) == "1");

@@ -12,6 +12,12 @@ namespace {
 
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
+/// Messages quote values from files, and callers decode them. Stray bytes become U+FFFD.
+std::string asUtf8(const std::string& text) {
+    using Json = nlohmann::json;
+    return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
 std::string fixed(double number, int decimals) {
     std::ostringstream text;
     text << std::fixed << std::setprecision(decimals) << number;
@@ -43,7 +49,8 @@ const char* nameOf(io::Outcome outcome) {
 
 Console::Console() : isTerminal_{isatty(STDERR_FILENO) == 1} {}
 
-void Console::say(const std::string& line) {
+void Console::say(const std::string& message) {
+    const std::string line = asUtf8(message);
     const std::lock_guard lock{mutex_};
     std::cerr << (std::string{std::exchange(barIsShown_, false) ? kEraseLine : ""} + line + '\n');
     if (log_) log_(line);

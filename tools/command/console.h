@@ -15,7 +15,7 @@ public:
     Console();
 
     /// Writes a line, in place of the progress bar if there is one.
-    void say(const std::string& line);
+    void say(const std::string& message);
     /// Also gives each line to `log`, until it is replaced.
     void setLog(std::function<void(const std::string&)> log);
 

@@ -30,6 +30,7 @@ io::Properties propertiesOf(const Invocation& invocation) {
     constexpr std::pair<const char*, const char*> kKeys[] = {
         {"null-indicator", property::kNullIndicator},
         {"header", property::kHeader},
+        {"quotes", property::kUseQuote},
         {"skip-lines", property::kSkipLines},
         {"charset", property::kEncoding},
         {"time-zone", property::kTimeZone},

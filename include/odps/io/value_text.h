@@ -18,7 +18,8 @@ struct TextOptions {
     /// For times that name no offset: "Asia/Shanghai", "UTC", "GMT+8". Empty: the machine's zone.
     std::string timeZone;
     /// A Java pattern for DATETIME, TIMESTAMP and TIMESTAMP_NTZ, or "epoch-seconds" or
-    /// "epoch-millis". Empty: ISO 8601 and its relatives.
+    /// "epoch-millis". Empty: ISO 8601 and its relatives. A pattern also reads a DATE that matches
+    /// it, other than yyyy-MM-dd.
     std::string dateFormat;
     DateOrder dateOrder = DateOrder::Unknown;
     /// How to read a time without an offset that the zone's clocks showed twice.

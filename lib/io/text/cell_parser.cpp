@@ -199,7 +199,11 @@ Cell CellParser::parseAnySpelling(std::string_view whole, const TypeNode& node, 
 
 Cell CellParser::parseTime(std::string_view text, const TypeNode& node) {
     if (node.type == OdpsType::Date) {
-        const ClockReading reading = parseClockReading(text, options_.dateOrder);
+        // A date is written as yyyy-MM-dd whatever the pattern, and must be read back so.
+        const bool isIso = text.size() == 10 && text[4] == '-' && text[7] == '-';
+        const auto matched = pattern_ && !isIso ? pattern_->match(text) : std::nullopt;
+        const ClockReading reading =
+            matched ? *matched : parseClockReading(text, options_.dateOrder);
         if (reading.seconds % calendar::kSecondsPerDay != 0 || reading.nanos != 0) {
             refuse("it has a time of day, which a date cannot hold");
         }

@@ -95,8 +95,9 @@ struct Fields {
 
 [[noreturn]] void refuseSpelling() {
     refuse(
-        "it is not a date in a known spelling; describe it with --date-format-pattern (a pattern, "
-        "epoch-seconds or epoch-millis), or name a word for NULL with --null-indicator");
+        "it is not a date in a known spelling; describe it with --date-format-pattern (a pattern "
+        "or, for a time, epoch-seconds or epoch-millis), or name a word for NULL with "
+        "--null-indicator");
 }
 
 void settleOrder(Fields& fields, unsigned first, unsigned second, DateOrder order) {
@@ -266,7 +267,7 @@ DatePattern::DatePattern(std::string_view pattern) : pattern_{pattern} {
     if (has('h') != has('a')) fail("needs both hh and a, or HH for the hours 0 to 23");
 }
 
-ClockReading DatePattern::parse(std::string_view whole) const {
+std::optional<ClockReading> DatePattern::match(std::string_view whole) const {
     Cursor text{whole};
     Fields fields;
     bool matches = true;
@@ -320,8 +321,14 @@ ClockReading DatePattern::parse(std::string_view whole) const {
             }
         }
     }
-    if (!matches || !text.rest().empty()) refuse("it does not match the date pattern " + pattern_);
+    if (!matches || !text.rest().empty()) return std::nullopt;
     return fields.reading();
+}
+
+ClockReading DatePattern::parse(std::string_view text) const {
+    const std::optional<ClockReading> reading = match(text);
+    if (!reading) refuse("it does not match the date pattern " + pattern_);
+    return *reading;
 }
 
 void DatePattern::print(const ClockReading& reading, wire::ByteBuffer& out) const {

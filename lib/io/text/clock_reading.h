@@ -63,6 +63,10 @@ public:
     /// @throws InvalidArgumentException, naming the letters at fault.
     explicit DatePattern(std::string_view pattern);
 
+    /// Nothing if `text` has another form.
+    /// @throws SchemaException for a day or a time that does not exist.
+    [[nodiscard]] std::optional<ClockReading> match(std::string_view text) const;
+    /// The same, but it refuses another form too.
     [[nodiscard]] ClockReading parse(std::string_view text) const;
     void print(const ClockReading& reading, wire::ByteBuffer& out) const;
 

@@ -101,6 +101,7 @@ Dialect::Dialect(Flavor flavor, const DataAttributes& attributes)
     }
     values = values.with(attributes);
     detectDelimiter = forPeople && !delimiter;
+    assumesQuotes = forPeople && framing.quote && !attributes.getValueByKey(property::kUseQuote);
     alwaysSkipBlankLines = attributes.getBoolean("odps.text.option.ignore.empty.lines", ofService);
     skipsEmptyRows = attributes.getBoolean(property::kSkipEmptyRows, false);
 

@@ -31,6 +31,8 @@ struct Dialect {
     bool forPeople;
     /// Whether a reader may choose another delimiter if this one does not fit the table.
     bool detectDelimiter = false;
+    /// Quotes are on, and not by the user's word.
+    bool assumesQuotes = false;
     Header header = Header::Absent;
     bool readsHeader = true;
     Mismatch mismatch = Mismatch::Refuse;

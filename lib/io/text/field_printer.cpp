@@ -4,6 +4,7 @@
 
 #include "io/text/cell_parser.h"
 #include "io/text/headings.h"
+#include "io/text/stray_quotes.h"
 #include "io/text/text_stream.h"
 
 namespace odps::io {
@@ -90,7 +91,8 @@ FieldPrinter::FieldPrinter(Dialect dialect, TableSchema schema, ExecutionContext
       marks_{marksOf(dialect_.framing)},
       riskyTypes_{riskyTypesOf(dialect_)},
       quotedJsonTypes_{dialect_.framing.quote == '"' && !dialect_.hive ? detail::kNestedTypes : 0},
-      isOrdinary_{riskyTypes_ != ~0U && dialect_.framing.fieldDelimiter.size() == 1} {
+      isOrdinary_{riskyTypes_ != ~0U && dialect_.framing.fieldDelimiter.size() == 1},
+      mayHaveStrayQuotes_{mayHaveStrayQuotes(dialect_)} {
     if (lineEnd_.empty()) lineEnd_ = "\n";
     if (!endsLines) lineEnd_.clear();
 }
@@ -113,14 +115,14 @@ void FieldPrinter::printHeader(ByteBuffer& out) {
 void FieldPrinter::print(const Record& record, ByteBuffer& out) {
     if (awaitsFirstRow_) [[unlikely]]
         return printFirst(record, out);
-    printFields(record, out, false);
+    printFields(record, out, Quoting::None);
 }
 
 /// A reader looks for marks and a header at the start of a file, so data must not pass for those.
 void FieldPrinter::printFirst(const Record& record, ByteBuffer& out) {
     awaitsFirstRow_ = false;
     ByteBuffer row;
-    printFields(record, row, false);
+    printFields(record, row, Quoting::None);
     const bool misleads =
         startsWithMagic(row.view()) || (dialect_.detectDelimiter && row.view().starts_with("sep="));
     if (dialect_.header == Dialect::Header::Detect) {
@@ -143,21 +145,23 @@ void FieldPrinter::printFirst(const Record& record, ByteBuffer& out) {
     };
     const bool hasRival = dialect_.detectDelimiter && dialect_.framing.fieldDelimiter == "," &&
                           std::ranges::any_of(kCommonDelimiters, alsoFits);
-    printFields(record, out, (misleads || hasRival) && dialect_.framing.quote);
+    const bool needsQuotes = (misleads || hasRival) && dialect_.framing.quote;
+    printFields(record, out, needsQuotes ? Quoting::Misleading : Quoting::None);
 }
 
-void FieldPrinter::printFields(const Record& record, ByteBuffer& out, bool quoteFirst) {
+void FieldPrinter::printFields(const Record& record, ByteBuffer& out, Quoting quoting) {
+    const std::size_t start = out.size();
     const std::size_t count = record.getColumnCount();
     const detail::TypeNode* const nodes = record.nodes();
     const std::string_view delimiter = dialect_.framing.fieldDelimiter;
     const std::uint32_t simpleTypes =
-        isOrdinary_ && !quoteFirst ? kTextTypes | CellPrinter::kSimpleTypes : 0;
+        isOrdinary_ && quoting == Quoting::None ? kTextTypes | CellPrinter::kSimpleTypes : 0;
     std::size_t i = 0;
     try {
         for (; i < count; ++i) {
             if (detail::isIn(nodes[i].type, simpleTypes)) i = printSimple_(this, &record, i, &out);
             if (i == count) break;
-            printField(record, i, out, quoteFirst);
+            printField(record, i, out, quoting);
             delimiter.size() == 1 ? put(out, delimiter[0]) : put(out, delimiter);
         }
     } catch (const SchemaException& error) {
@@ -165,10 +169,15 @@ void FieldPrinter::printFields(const Record& record, ByteBuffer& out, bool quote
     }
     if (count != 0) out.setEnd(out.end() - delimiter.size());
     put(out, lineEnd_);
+    if (mayHaveStrayQuotes_ && quoting != Quoting::All &&
+        linesPassForRows(out.view().substr(start), count)) {
+        out.setEnd(out.data() + start);
+        printFields(record, out, Quoting::All);
+    }
 }
 
 void FieldPrinter::printField(const Record& record, std::size_t i, ByteBuffer& out,
-                              bool quoteFirst) {
+                              Quoting quoting) {
     const detail::Cell& cell = record.cells()[i];
     const detail::TypeNode& node = record.nodes()[i];
     if (cell.present == 0) return put(out, dialect_.null);
@@ -178,11 +187,11 @@ void FieldPrinter::printField(const Record& record, std::size_t i, ByteBuffer& o
     } else if (printQuotedJson(cell, node, out)) {
         return;
     }
-    if (!detail::isIn(node.type, riskyTypes_)) return;
+    if (!detail::isIn(node.type, riskyTypes_) && quoting != Quoting::All) return;
     const std::string_view field = out.view().substr(start);
     if (field.empty() || marks_.find(field.data(), out.end()) != out.end() ||
-        field == dialect_.null ||
-        (quoteFirst &&
+        field == dialect_.null || quoting == Quoting::All ||
+        (quoting == Quoting::Misleading &&
          (i == 0 || field.find_first_of(kCommonDelimiters) != std::string_view::npos))) {
         protect(out, start, i + 1 == record.getColumnCount());
     }

@@ -17,12 +17,15 @@ public:
     static FieldPrinter withoutLineEnds(Dialect dialect, TableSchema schema);
 
 private:
+    /// Which fields are quoted although they hold no mark.
+    enum class Quoting : std::uint8_t { None, Misleading, All };
+
     FieldPrinter(Dialect dialect, TableSchema schema, ExecutionContext* context, bool endsLines);
     void printHeader(wire::ByteBuffer& out);
     void printFirst(const Record& record, wire::ByteBuffer& out);
-    void printFields(const Record& record, wire::ByteBuffer& out, bool quoteFirst);
+    void printFields(const Record& record, wire::ByteBuffer& out, Quoting quoting);
     [[gnu::always_inline]] inline void printField(const Record& record, std::size_t i,
-                                                  wire::ByteBuffer& out, bool quoteFirst);
+                                                  wire::ByteBuffer& out, Quoting quoting);
     /// Prints the fields from `i` on, each with a delimiter after it, while they are simple and
     /// need at most quotes around them. Returns the next.
     template <class Cpu>
@@ -50,6 +53,7 @@ private:
     std::uint32_t quotedJsonTypes_;
     /// Whether printSimple() applies.
     bool isOrdinary_;
+    bool mayHaveStrayQuotes_;
     wire::ByteBuffer scratch_;
     bool awaitsFirstRow_ = false;
     bool warnedOfEmpty_ = false;

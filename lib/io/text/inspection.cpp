@@ -7,6 +7,7 @@
 #include "io/text/headings.h"
 #include "io/text/number_text.h"
 #include "io/text/sample.h"
+#include "io/text/stray_quotes.h"
 
 namespace odps::io {
 namespace {
@@ -50,10 +51,21 @@ public:
                     return guard(std::make_unique<FieldDecoder>(dialect, schema, map, context),
                                  guesses, *context);
                 },
-                std::move(preamble_)};
+                std::move(preamble_), strayQuoteCheck()};
     }
 
 private:
+    [[nodiscard]] decltype(TextLayout::mayBeSeveralRows) strayQuoteCheck() const {
+        if (!mayHaveStrayQuotes(dialect_)) return {};
+        return [width = map_.columns.size(), null = dialect_.null](std::string_view record,
+                                                                   std::span<const Field> fields) {
+            const auto isBare = [&](const Field& field) {
+                return !field.quoted && field.text != null;
+            };
+            return linesPassForRows(record, width) && std::ranges::any_of(fields, isBare);
+        };
+    }
+
     /// UTF-16 without a mark is valid UTF-8, full of zero bytes.
     void refuseWideText() const {
         const std::string_view start = text_.view().substr(0, 16);
@@ -109,6 +121,7 @@ private:
             takeHeader(sample);
         } else if (dialect_.header == Dialect::Header::Detect || dialect_.detectDelimiter) {
             if (sample.hasTrailingDelimiter()) addTrailingField();
+            if (detect) doubtSpaces(sample);
             if (dialect_.header == Dialect::Header::Detect) doubtFirstRow(sample.records[0]);
         }
         if (dialect_.forPeople) doubtPoints(sample);
@@ -160,6 +173,21 @@ private:
                                   "table's; set --header false, or --header true and --columns"};
         }
         context_.warn(doubt + "; if it is a header, set --header true");
+    }
+
+    /// Without a header, nothing shows whether such a space is part of a value.
+    void doubtSpaces(const Sample& sample) const {
+        for (const SampledRecord& record : sample.records) {
+            const auto isSpaced = [](const std::string& field) { return field.starts_with(' '); };
+            if (record.fields.size() < 2 ||
+                !std::ranges::all_of(std::span{record.fields}.subspan(1), isSpaced)) {
+                return;
+            }
+        }
+        context_.warn(
+            "a space follows every delimiter, and text columns keep it; to drop it, set "
+            "-fd " +
+            ascii::excerpt(sample.delimiter + ' '));
     }
 
     /// If the header has a space after its delimiters, such a space is not part of a value.

@@ -35,15 +35,10 @@ public:
             if (text_.position() + record.size > checkedUpTo_) checkUtf8(text, record.size);
             text_.consume(record.size);
             line_ = std::exchange(nextLine_, nextLine_ + record.lines);
-            if (tokenizer_.fault() != nullptr && record.lines > 1) {
-                // A stray quote may have swallowed many good rows, so this is no row to skip.
-                throw IoException{file_ + ", line " + std::to_string(line_) + ": " +
-                                  tokenizer_.fault() + ", so it is not known where rows end; " +
-                                  "if quotes are ordinary text here, set --format text"};
-            }
             try {
+                if (record.lines > 1) checkJoinedLines(text.substr(0, record.size));
                 if (tokenizer_.fault() != nullptr)
-                    throw BadRowException{{.reason = tokenizer_.fault()}};
+                    throw BadRowException{{.reason = tokenizer_.fault() + std::string{kAdvice}}};
                 if (const Record* row = decoder_->decode(tokenizer_.fields(), isUtf8_)) return row;
             } catch (const BadRowException& error) {
                 throw located(error.getRow(), text.substr(0, record.size));
@@ -66,6 +61,18 @@ public:
     }
 
 private:
+    static constexpr char kAdvice[] = "; if quotes are ordinary text here, set --quotes false";
+
+    /// A stray quote may have swallowed many good rows, so such a record is no row to skip.
+    void checkJoinedLines(std::string_view record) const {
+        if (const char* const fault = tokenizer_.fault())
+            throw WrongGuess{fault + std::string{", so it is not known where rows end"} + kAdvice};
+        if (layout_.mayBeSeveralRows && layout_.mayBeSeveralRows(record, tokenizer_.fields())) {
+            throw WrongGuess{std::string{"quotes join lines that could each be a row"} + kAdvice +
+                             ", and otherwise --quotes true"};
+        }
+    }
+
     /// One check of many records is far cheaper than one for each field.
     void checkUtf8(std::string_view text, std::size_t atLeast) {
         std::size_t size = std::clamp(std::size_t{128} << 10, atLeast, text.size());

@@ -48,6 +48,8 @@ struct TextLayout {
     std::function<std::unique_ptr<RowDecoder>()> makeDecoder;
     /// For BadRow::header.
     std::string preamble;
+    /// Whether a record of several lines could as well be that many rows. May be empty.
+    std::function<bool(std::string_view, std::span<const Field>)> mayBeSeveralRows{};
 };
 
 /// Drops records from the front of `text`, paying no heed to quotes. Returns how many it found.
