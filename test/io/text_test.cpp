@@ -58,6 +58,14 @@ TEST_CASE("an inch mark does not hide which bytes end the lines") {
     }
 }
 
+TEST_CASE("without a header, a space after delimiters is dropped only if a number has one too") {
+    CHECK(read("csv", "1, a, 2\n2,\"b, c\", 3\n3, \"d, e\", \n") == "1|a|2; 2|b, c|3; 3|d, e|NULL");
+    CHECK(read("csv", "1, a,2\n") == "1| a|2");
+    CHECK(read("csv", "1, a,\n") == "1| a|NULL");
+    CHECK(read("csv", "1, a, 2\n", {{property::kDelimiter, ","}}) == "1| a|2");
+    CHECK(read("text", "1, a, 2\n") == "1| a|2");
+}
+
 TEST_CASE("stray quotes between tabs do not make one row of several") {
     const std::string dittos = "1\t\"\t2\r\n\r\n2\tb\t3\r\n3\t12\"\t4\r\n";
     CHECK_THAT(read("tsv", dittos), mentions("fatal: file, line 1: quotes join lines"));

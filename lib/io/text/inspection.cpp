@@ -120,8 +120,8 @@ private:
             if (detect) allowSpaceAfterDelimiter(sample);
             takeHeader(sample);
         } else if (dialect_.header == Dialect::Header::Detect || dialect_.detectDelimiter) {
+            if (detect) settleSpaces(sample);
             if (sample.hasTrailingDelimiter()) addTrailingField();
-            if (detect) doubtSpaces(sample);
             if (dialect_.header == Dialect::Header::Detect) doubtFirstRow(sample.records[0]);
         }
         if (dialect_.forPeople) doubtPoints(sample);
@@ -175,19 +175,27 @@ private:
         context_.warn(doubt + "; if it is a header, set --header true");
     }
 
-    /// Without a header, nothing shows whether such a space is part of a value.
-    void doubtSpaces(const Sample& sample) const {
-        for (const SampledRecord& record : sample.records) {
-            const auto isSpaced = [](const std::string& field) { return field.starts_with(' '); };
-            if (record.fields.size() < 2 ||
-                !std::ranges::all_of(std::span{record.fields}.subspan(1), isSpaced)) {
-                return;
-            }
+    /// Without a header, only a space before a number or the like shows that it is no part of a
+    /// value. A download writes none there. odpscmd's plain text is taken as it is.
+    void settleSpaces(Sample& sample) {
+        if (sample.hasUnspaced || sample.spaced.empty()) return;
+        const auto isNoText = [&](std::size_t field) {
+            const auto column = field < map_.columns.size() ? map_.columns[field] : std::nullopt;
+            return column && !detail::isIn(attributes_.getSchema().getColumn(*column).getType(),
+                                           detail::kStringTypes);
+        };
+        if (!dialect_.framing.quote || std::ranges::none_of(sample.spaced, isNoText)) {
+            return context_.warn(
+                "text columns keep the space after a delimiter; to drop it, set -fd " +
+                ascii::excerpt(sample.delimiter + ' '));
         }
+        dialect_.framing.skipsSpace = true;
+        Sample spaced = take();
+        // A quote after a space can join more lines than there are in memory.
+        if (!spaced.records.empty()) sample = std::move(spaced);
+        sample.header.reset();
         context_.warn(
-            "a space follows every delimiter, and text columns keep it; to drop it, set "
-            "-fd " +
-            ascii::excerpt(sample.delimiter + ' '));
+            "dropping a space after each delimiter, as the first rows have one; -fd keeps it");
     }
 
     /// If the header has a space after its delimiters, such a space is not part of a value.

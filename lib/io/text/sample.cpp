@@ -37,6 +37,12 @@ Sample::Sample(const Dialect& dialect, const TextBuffer& text, const DataAttribu
         for (const Field& field : tokenizer.fields()) record.fields.emplace_back(field.text);
         quotesAll = quotesAll && std::ranges::all_of(tokenizer.fields(), &Field::quoted);
         record.hasQuotes = std::ranges::any_of(tokenizer.fields(), &Field::quoted);
+        for (std::size_t i = 1; i < tokenizer.fields().size(); ++i) {
+            const auto [field, quoted] = tokenizer.fields()[i];
+            if (quoted || field.empty()) continue;
+            if (field.starts_with(' ')) spaced.insert(i);
+            hasUnspaced = hasUnspaced || !field.starts_with(' ');
+        }
         if (expected > 1 && record.fields.size() == 1 && isBlank(record.fields[0])) continue;
         try {
             record.loads = record.fields.size() == expected && tokenizer.fault() == nullptr &&

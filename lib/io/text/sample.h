@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,10 @@ struct Sample {
     std::vector<SampledRecord> records;
     std::optional<std::size_t> header;
     bool quotesAll = true;
+    /// The places of the fields that have a space after their delimiter, and whether any that is
+    /// neither quoted nor empty has none.
+    std::set<std::size_t> spaced;
+    bool hasUnspaced = false;
 };
 
 /// The sample of whichever common delimiter fits the table best. `usual` is that of `dialect`.
