@@ -1,5 +1,5 @@
 // A whole file of any text format: pieces, read by the portable code, must give what the whole
-// gives, and what was read must come back from CSV.
+// gives, and what was read must come back from CSV and TSV.
 
 #include "fuzz/fuzz.h"
 #include "io/files.h"
@@ -15,6 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         TableSchema{{{"a", "map<string,struct<x:int,y:array<binary>>>"}, {"b", "datetime"}}}};
     static const std::pair<const char*, io::Properties> formats[] = {
         {"csv", {}},
+        {"tsv", {}},
         {"csv", {{io::property::kDelimiter, "||"}, {io::property::kRecordDelimiter, "|\n"}}},
         {"text", {{io::property::kStrictSchema, "false"}}},
         {"textfile", {}},
@@ -37,9 +38,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     wire::chooseCpuLevel(wire::supportedCpuLevels().back());
 
     const auto csv = registry.getFormat("csv").handler;
-    const io::DataAttributes fixed{
-        schema, {{io::property::kHeader, "true"}, {io::property::kDelimiter, ","}}};
-    test::require(test::readFile(*csv, fixed, test::writeFile(*csv, fixed, content.rows)).rows ==
-                  content.rows);
+    for (const char* delimiter : {",", "\t"}) {
+        const io::DataAttributes fixed{
+            schema, {{io::property::kHeader, "true"}, {io::property::kDelimiter, delimiter}}};
+        const std::string written = test::writeFile(*csv, fixed, content.rows);
+        test::require(test::readFile(*csv, fixed, written).rows == content.rows);
+    }
     return 0;
 }
